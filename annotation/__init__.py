@@ -1,0 +1,1 @@
+"""Everything that goldlabel does, apart from its screens and its SQL."""

@@ -1,0 +1,1 @@
+"""The rules, pure: no files, no database, no screens."""

@@ -1,0 +1,46 @@
+"""Errors that a user can mend. Pages, routes and the command each turn them into a message."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+MOST_LISTED = 20
+
+
+class GoldlabelError(Exception):
+    """Its text names the cause and the way out."""
+
+
+class BadInput(GoldlabelError):
+    """A file, an option or an answer that cannot be accepted."""
+
+
+class NotFound(GoldlabelError):
+    """A name that the workspace does not know."""
+
+
+class SignedOut(GoldlabelError):
+    """The sign-in is missing, expired or revoked."""
+
+
+class Forbidden(GoldlabelError):
+    """The person's role does not allow this."""
+
+
+class StorageError(GoldlabelError):
+    """The workspace file cannot be read or written."""
+
+
+def shorten(text: str, limit: int = 60) -> str:
+    return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def choices(wrong: str, known: Iterable[str]) -> str:
+    """The sentence that follows "no such name": the nearest one, and what there is."""
+    names = list(known)
+    if not names:
+        return "There are none."
+    listed = ", ".join(shorten(name) for name in names[:MOST_LISTED])
+    more = f" and {len(names) - MOST_LISTED} more" if len(names) > MOST_LISTED else ""
+    nearest = get_close_matches(wrong[:200], names, n=1)
+    hint = f"Did you mean {nearest[0]!r}? " if nearest else ""
+    return f"{hint}Choose from: {listed}{more}."

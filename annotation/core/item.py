@@ -1,0 +1,93 @@
+"""An item: the messages that people see, and the metadata that they do not."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, Literal, NotRequired, TypedDict
+
+
+class TextPart(TypedDict):
+    type: Literal["text", "reasoning"]
+    text: str
+
+
+class ImagePart(TypedDict):
+    type: Literal["image"]
+    sha256: str
+
+
+class ToolCallPart(TypedDict):
+    type: Literal["tool_call"]
+    id: str | None
+    name: str
+    arguments: str
+
+
+class ToolResultPart(TypedDict):
+    type: Literal["tool_result"]
+    id: str | None
+    name: str | None
+    text: str
+    is_error: NotRequired[bool]
+
+
+Part = TextPart | ImagePart | ToolCallPart | ToolResultPart
+
+
+class Message(TypedDict):
+    role: str
+    content: list[Part]
+
+
+@dataclass(frozen=True)
+class Image:
+    sha256: str
+    media_type: str
+    data: bytes = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Item:
+    """With no messages an item is bare: it carries labels and verdicts, and is never served."""
+
+    id: str
+    messages: list[Message]
+    metadata: dict[str, Any] = field(default_factory=dict)
+    group: str | None = None
+
+
+def text_message(role: str, text: str) -> Message:
+    return {"role": role, "content": [{"type": "text", "text": text}]}
+
+
+def part_text(part: Part) -> str:
+    """The stored text of a part, in which spans count their offsets."""
+    if part["type"] == "image":
+        return ""
+    return part["arguments"] if part["type"] == "tool_call" else part["text"]
+
+
+def image_hashes(messages: list[Message]) -> Iterator[str]:
+    return (part["sha256"] for message in messages for part in message["content"] if part["type"] == "image")
+
+
+def excerpt(messages: list[Message], role: str = "user", length: int = 120) -> str:
+    """One line that helps to recognise an item in a list: the user's first words, or the model's last."""
+    ordered = messages if role == "user" else messages[::-1]
+    texts = (p["text"] for m in ordered if m["role"] == role for p in m["content"] if p["type"] == "text")
+    line = " ".join(next(texts, "")[: length * 4].split())
+    return line if len(line) <= length else line[: length - 1] + "…"
+
+
+def digest(value: object) -> str:
+    """A SHA-256 that depends on a JSON value's content, not on the order of its keys."""
+    text = json.dumps(value, sort_keys=True, ensure_ascii=False, separators=(",", ":"))
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def field_text(value: object) -> str:
+    """A metadata value as text, so that `1` from JSON and "1" from a table fall in one group."""
+    if value is None:
+        return ""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,92 @@
+"""What an import takes from a file, and what an export puts in one."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from annotation.core.answers import Answers
+from annotation.core.item import Image, Item
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file to import. Images are read from `folder`; an upload has none, so it reads no other file."""
+
+    path: Path
+    name: str
+    folder: Path | None
+
+
+@dataclass(frozen=True)
+class Mapping:
+    """Which column means what. Each field is an option of `goldlabel import`; what is unset is guessed."""
+
+    id: str | None = None
+    prompt: str | None = None
+    response: str | None = None
+    messages: str | None = None
+    image: str | None = None
+    group: str | None = None
+    constants: dict[str, str] = field(default_factory=dict)
+    labels: list[str] = field(default_factory=list)
+    annotator: str | None = None
+    final: str | None = None
+    judges: dict[str, str] = field(default_factory=dict)
+    scores: dict[str, str] = field(default_factory=dict)
+    value_map: list[str] = field(default_factory=list)
+    question: str | None = None
+    labels_only: bool = False
+
+
+@dataclass(frozen=True)
+class Vote:
+    annotator: str
+    answers: Answers
+    note: str = ""
+    flagged: bool = False
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """`raw` is what the judge said, if anything. With no `label` beside it, the verdict is invalid."""
+
+    judge: str
+    question: str
+    label: str | None
+    raw: str | None
+    score: float | None = None
+
+
+@dataclass(frozen=True)
+class Record:
+    """One row of a file, understood. `place` is where it stood, such as "row 3" or "line 3"."""
+
+    place: str
+    item: Item
+    images: list[Image] = field(default_factory=list)
+    votes: list[Vote] = field(default_factory=list)
+    final: Answers | None = None
+    verdicts: list[Verdict] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A row that cannot be imported. `message` names the cause and the way out."""
+
+    place: str
+    message: str
+
+
+@dataclass(frozen=True)
+class Exported:
+    """One item with all that any export may say of it."""
+
+    item: Item
+    resolution: str
+    gold: Answers | None
+    votes: list[Vote]
+    verdicts: list[Verdict]
+    reason: str = ""
+    guideline_unclear: bool = False
+    self_adjudicated: bool = False
+    split: str | None = None
+    inclusion_probability: float | None = None

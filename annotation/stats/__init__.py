@@ -1,0 +1,1 @@
+"""Statistical methods, one a file: arrays in, figures out."""

@@ -1,0 +1,1 @@
+"""What a person can do. Each workflow checks the role and owns its transaction."""

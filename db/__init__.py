@@ -1,0 +1,1 @@
+"""All SQL: the connection, migrations, and a module for each group of tables."""
