@@ -1,0 +1,98 @@
+"""Krippendorff's alpha, with a smoothed Bayesian bootstrap over items for its interval."""
+
+from typing import Literal
+
+import krippendorff
+import numpy as np
+from numpy.typing import NDArray
+
+from annotation.core.figure import Estimate, Figure, Undefined
+from annotation.stats.counts import NO_OVERLAP, Counts, overlapping
+from annotation.stats.proportion import TAIL
+
+Level = Literal["nominal", "ordinal"]
+Floats = NDArray[np.float64]
+
+DRAWS = 2000
+SEED = 0
+MAX_UNITS = 2000
+# The library builds several arrays of items × labels × labels: gigabytes at a million labels of 25 kinds.
+MAX_LIBRARY_CELLS = 5_000_000
+
+
+def alpha(value_counts: Counts, level: Level = "nominal") -> Figure:
+    """Alpha from a table of items × labels, whose columns are in the scale's order if it is ordinal.
+
+    Ninety-nine rows of [2, 0] and one of [1, 1] give 0: nobody has yet agreed on the second label.
+    """
+    counts = overlapping(value_counts)
+    if len(counts) == 0:
+        return Undefined(NO_OVERLAP)
+    # Unused labels would attract pseudo-items, and the interval would depend on the rubric's length.
+    counts = counts[:, counts.any(axis=0)]
+    if counts.shape[1] == 1:
+        return Undefined("everyone gave the same label")
+
+    rng = np.random.default_rng(SEED)
+    units, repeats = _units(counts, rng)
+    total = int(counts.sum())
+    if counts.size * counts.shape[1] <= MAX_LIBRARY_CELLS:
+        value = float(krippendorff.alpha(value_counts=counts.astype(np.int64), level_of_measurement=level))
+    else:
+        value = float(_alphas(np.tensordot(repeats[np.newaxis], units, 1), total, level)[0])
+
+    draws = np.tensordot(rng.standard_gamma(repeats, (DRAWS, len(repeats))), units, 1)
+    draws += _pseudo_items(counts.shape[1], total / len(counts), rng)
+    low, high = np.quantile(_alphas(draws, total, level), [TAIL, 1 - TAIL])
+    return Estimate(value, min(float(low), value), max(float(high), value), len(counts))
+
+
+def _units(counts: Counts, rng: np.random.Generator) -> tuple[Floats, Floats]:
+    """What the bootstrap weighs: the coincidence matrix of each unit, and how often that unit occurs.
+
+    A unit is a distinct row. Where those are too many to weigh, it is a batch of items dealt at random:
+    batches are independent as items are, and their sum varies just as much.
+    """
+    # Sorting rows as bytes is many times quicker than np.unique(axis=0).
+    as_bytes = np.ascontiguousarray(counts).view(f"V{counts.shape[1] * counts.itemsize}").ravel()
+    _, first, repeats = np.unique(as_bytes, return_index=True, return_counts=True)
+    if len(first) <= MAX_UNITS:
+        return np.array([_coincidences(counts[[row]]) for row in first]), repeats.astype(np.float64)
+    batches = np.array_split(rng.permutation(np.repeat(first, repeats)), MAX_UNITS)
+    return np.array([_coincidences(counts[rows]) for rows in batches]), np.ones(MAX_UNITS)
+
+
+def _coincidences(counts: Counts) -> Floats:
+    rows = counts.astype(np.float64)
+    weighted = rows / (rows.sum(axis=1, keepdims=True) - 1)
+    matrix: Floats = rows.T @ weighted - np.diag(weighted.sum(axis=0))
+    return matrix
+
+
+def _pseudo_items(labels: int, people: float, rng: np.random.Generator) -> Floats:
+    """For each draw, the coincidences of items that could have been seen and were not.
+
+    Half an item agrees on each label, and one item is shared among the disagreeing pairs.
+    """
+    shapes = np.triu(np.full((labels, labels), 2 / (labels * (labels - 1))), 1)
+    # Past three labels they share one and a half items, or a long rubric would vouch for itself.
+    np.fill_diagonal(shapes, min(0.5, 1.5 / labels))
+    weights = rng.standard_gamma(shapes, (DRAWS, labels, labels))
+    # Each weighs as much as a real item: two labels would count for nothing beside a hundred.
+    return (weights + weights.transpose(0, 2, 1)) * (people / 2)
+
+
+def _alphas(coincidences: Floats, total: int, level: Level) -> Floats:
+    """Alpha for each of a stack of coincidence matrices, each taken to hold `total` labels."""
+    margins = coincidences.sum(axis=2)
+    mass = margins.sum(axis=1)
+    if level == "nominal":
+        observed = mass - np.einsum("dii->d", coincidences)
+        expected = mass**2 - (margins**2).sum(axis=1)
+    else:
+        ranks = margins.cumsum(axis=1) - margins / 2
+        distances = (ranks[:, :, np.newaxis] - ranks[:, np.newaxis, :]) ** 2
+        observed = np.einsum("dij,dij->d", coincidences, distances)
+        expected = np.einsum("di,dij,dj->d", margins, distances, margins)
+    alphas: Floats = 1 - (1 - 1 / total) * mass * observed / expected
+    return alphas

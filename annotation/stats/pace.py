@@ -1,0 +1,22 @@
+"""The median, for times: one long break would swamp a mean."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import bdtr
+
+from annotation.core.figure import Estimate, Figure, Undefined
+from annotation.stats.proportion import TAIL
+
+MIN_VALUES = 6  # the whole range of five values holds the median only 93.75% of the time
+
+
+def median(values: ArrayLike) -> Figure:
+    """The median between two order statistics, whatever the distribution. Missing values are left out."""
+    given = np.asarray(values, dtype=np.float64)
+    ordered = np.sort(given[np.isfinite(given)])
+    n = len(ordered)
+    if n < MIN_VALUES:
+        return Undefined(f"fewer than {MIN_VALUES} values")
+    # How many values lie below the true median is Binomial(n, 1/2).
+    rank = int(np.count_nonzero(bdtr(np.arange(n // 2), n, 0.5) <= TAIL))
+    return Estimate(float(np.median(ordered)), float(ordered[rank - 1]), float(ordered[-rank]), n)

@@ -1,0 +1,46 @@
+"""Agreement with no correction for chance: overall, for each label, and between labels."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from annotation.core.figure import Figure, Undefined
+from annotation.stats.counts import NO_OVERLAP, Counts, overlapping
+from annotation.stats.share import mean_share
+
+
+def percent_agreement(value_counts: Counts) -> Figure:
+    """The mean over items of the share of pairs who agree: [2, 0] scores 1 and [2, 1] scores a third."""
+    counts = overlapping(value_counts)
+    if len(counts) == 0:
+        return Undefined(NO_OVERLAP)
+    people = counts.sum(axis=1, dtype=np.float64)
+    agreeing = np.einsum("ij,ij->i", counts, counts, dtype=np.float64) - people
+    return mean_share(agreeing / (people * (people - 1)))
+
+
+def label_agreement(value_counts: Counts) -> list[Figure]:
+    """For each label: given that one person chose it for an item, the chance that another did too."""
+    counts = overlapping(value_counts)
+    if len(counts) == 0:
+        return [Undefined(NO_OVERLAP)] * counts.shape[1]
+    people = counts.sum(axis=1, dtype=np.float64)
+    return [_specific_agreement(column, people) for column in counts.T]
+
+
+def _specific_agreement(column: Counts, people: NDArray[np.float64]) -> Figure:
+    used = np.flatnonzero(column)
+    if len(used) == 0:
+        return Undefined("nobody chose it on an item with two labels")
+    chose, people = column[used].astype(np.float64), people[used]
+    # The unseen item that would raise the figure most is one where everybody chose the label.
+    return mean_share((chose - 1) / (people - 1), weights=chose, heaviest=float(people.mean()))
+
+
+def pair_confusion(value_counts: Counts) -> NDArray[np.int64]:
+    """How many items were given both of two labels; on the diagonal, that label and no other."""
+    given = overlapping(value_counts) > 0
+    table = np.zeros((given.shape[1], given.shape[1]), dtype=np.int64)
+    for label, column in enumerate(given.T):
+        table[label] = given[column].sum(axis=0)
+    np.fill_diagonal(table, given[given.sum(axis=1) == 1].sum(axis=0))
+    return table
