@@ -81,7 +81,7 @@ def _compose(text: str, file_name: str) -> yaml.Node | None:
             file_name,
             line,
             f"This is not valid YAML: {error.problem}{context}. "
-            "Indent with spaces, and put quotes around text that holds a colon or begins with a symbol.",
+            "Indent with spaces, and put quotes around text with a colon, question mark or other symbol.",
         ) from None
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
