@@ -1,0 +1,1 @@
+"""The demo's content. Every item, label and verdict in it is synthetic."""
