@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from annotation.core.figure import Figure, Undefined
+from annotation.core.figure import Estimate, Figure, Undefined
 from annotation.stats.counts import NO_OVERLAP, Counts, overlapping
 from annotation.stats.share import mean_share
 
@@ -32,8 +32,18 @@ def _specific_agreement(column: Counts, people: NDArray[np.float64]) -> Figure:
     if len(used) == 0:
         return Undefined("nobody chose it on an item with two labels")
     chose, people = column[used].astype(np.float64), people[used]
-    # The unseen item that would raise the figure most is one where everybody chose the label.
-    return mean_share((chose - 1) / (people - 1), weights=chose, heaviest=float(people.mean()))
+    seconded = chose * (chose - 1) / (people - 1)
+    # Measure hits and misses against the most that one item can hold: a unanimous item and an even split.
+    # With two people each item is then one hit or one miss, and the interval is exact.
+    size = float(people.mean())
+    most_hits, most_misses = size, size**2 / (4 * (size - 1))
+    hits, misses = seconded / most_hits, (chose - seconded) / most_misses
+    scaled = mean_share(hits / (hits + misses), weights=hits + misses)
+
+    def unscale(share: float) -> float:
+        return share * most_hits / (share * most_hits + (1 - share) * most_misses)
+
+    return Estimate(unscale(scaled.value), unscale(scaled.low), unscale(scaled.high), len(used))
 
 
 def pair_confusion(value_counts: Counts) -> NDArray[np.int64]:

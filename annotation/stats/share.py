@@ -8,20 +8,18 @@ from annotation.core.figure import Estimate
 from annotation.stats.proportion import TAIL
 
 
-def mean_share(
-    shares: NDArray[np.float64], weights: NDArray[np.float64] | None = None, heaviest: float = 1.0
-) -> Estimate:
+def mean_share(shares: NDArray[np.float64], weights: NDArray[np.float64] | None = None) -> Estimate:
     """The weighted mean of one share in [0, 1] for each of one or more independent items.
 
     Clopper-Pearson's limits are those of a Bayesian bootstrap with one more item: a miss for the lower
-    limit, a hit for the upper. This adds the same item to any shares, so that the interval narrows when
-    items are alike but never to a point. The added miss has the mean weight and the added hit `heaviest`.
+    limit, a hit for the upper. This adds the same item, of weight 1, to any shares, so that the interval
+    narrows when items are alike but never to a point.
     """
     if weights is None:
         weights = np.ones(len(shares))
     value = float(np.average(shares, weights=weights))
-    low = _quantile(np.append(shares, 0), np.append(weights, weights.mean()), TAIL)
-    high = _quantile(np.append(shares, 1), np.append(weights, heaviest), 1 - TAIL)
+    low = _quantile(np.append(shares, 0), np.append(weights, 1), TAIL)
+    high = _quantile(np.append(shares, 1), np.append(weights, 1), 1 - TAIL)
     return Estimate(value, min(low, value), max(high, value), len(shares))
 
 
