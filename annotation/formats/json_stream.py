@@ -1,0 +1,103 @@
+"""Takes the entries of a JSON array from a file one at a time.
+
+ijson would stream too, but it respells numbers (the id 1e5), refuses NaN and alters lone surrogates.
+"""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any, TextIO
+
+from annotation.core.errors import BadInput
+from annotation.formats import limits
+from annotation.formats.values import DECODER, TOO_DEEP
+
+_CHUNK = 1 << 16
+# No literal or escape is longer, so an error further from the buffer's end is not due to that end.
+_LONGEST_TOKEN = 16
+_NOT_SPACE = re.compile(r"[^ \t\r\n\x1a]")
+
+
+class Unreadable(BadInput):
+    """A fault after which the next entry cannot be found."""
+
+
+def not_json(error: json.JSONDecodeError) -> str:
+    if error.msg.startswith("Unterminated") or error.pos >= len(error.doc.rstrip()):
+        return "The JSON is cut off. Complete this item or remove it."
+    near = error.doc[max(0, error.pos - 15) : error.pos + 15]
+    return f"This is not valid JSON: {error.msg.removesuffix(' at').lower()}, near {near!r}. Correct it."
+
+
+def too_long() -> str:
+    return (
+        f"One JSON object has more than {limits.MAX_ROW_CHARACTERS:,} characters. "
+        "Shorten it or, if it holds all the items, write them as JSON Lines."
+    )
+
+
+class JsonStream:
+    def __init__(self, text: TextIO) -> None:
+        self._text = text
+        self._buffer = ""
+        self._at = 0
+        self.line = 1
+
+    def values(self) -> Iterator[tuple[int, Any, str]]:
+        """The line, value and text of each entry of an array, or of each value in a row of them."""
+        if self._peek() != "[":
+            while self._peek():
+                yield self._value()
+            return
+        self._advance(self._at + 1)
+        while self._peek() != "]":
+            yield self._value()
+            if self._peek() == ",":
+                self._advance(self._at + 1)
+            elif self._peek() != "]":
+                raise Unreadable("A comma or the closing ] is missing. Is the file cut off? Complete it.")
+        self._advance(self._at + 1)
+        if self._peek():
+            raise Unreadable("More follows the closing ]. Write one array, or one object on each line.")
+
+    def _peek(self) -> str:
+        """Moves to the next character that is no space, and gives it; "" at the end."""
+        while not (found := _NOT_SPACE.search(self._buffer, self._at)):
+            self._advance(len(self._buffer))
+            if not self._read_more():
+                return ""
+        self._advance(found.start())
+        return found[0]
+
+    def _value(self) -> tuple[int, Any, str]:
+        while True:
+            try:
+                value, end = DECODER.raw_decode(self._buffer, self._at)
+            except json.JSONDecodeError as error:
+                at_end = error.msg.startswith("Unterminated") or error.pos > len(error.doc) - _LONGEST_TOKEN
+                if at_end and self._read_more():
+                    continue
+                self._advance(error.pos)
+                raise Unreadable(not_json(error)) from None
+            except RecursionError:
+                raise Unreadable(TOO_DEEP) from None
+            except BadInput as error:
+                raise Unreadable(str(error)) from None
+            if end - self._at > limits.MAX_ROW_CHARACTERS:
+                raise Unreadable(too_long())
+            found = (self.line, value, self._buffer[self._at : end])
+            self._advance(end)
+            return found
+
+    def _advance(self, to: int) -> None:
+        self.line += self._buffer.count("\n", self._at, to)
+        self._at = to
+
+    def _read_more(self) -> bool:
+        held = len(self._buffer) - self._at
+        if held > limits.MAX_ROW_CHARACTERS:
+            raise Unreadable(too_long())
+        # Doubling keeps the repeated attempts at one long entry linear in its length.
+        if more := self._text.read(max(_CHUNK, held)):
+            self._buffer, self._at = self._buffer[self._at :] + more, 0
+        return bool(more)

@@ -1,0 +1,12 @@
+"""How much an import accepts. Each is well above real use; docs/import.md states them."""
+
+MB = 1_000_000
+
+MAX_FILE_BYTES = 4_000 * MB  # before and after unpacking
+MAX_ROW_CHARACTERS = 64 * MB
+MAX_COLUMNS = 10_000
+MAX_NESTING = 64
+MAX_ID_LENGTH = 1_000
+# For all of an item's images: as data URIs they still fit one row, so every export can be imported.
+MAX_IMAGE_BYTES = 40 * MB
+MAX_IMAGE_PIXELS = 64_000_000

@@ -1,0 +1,158 @@
+"""The values in cells: JSON read without loss, as text, and found by dotted path."""
+
+import json
+import math
+import re
+from typing import Any
+
+from annotation.core.errors import BadInput, shorten
+from annotation.formats.limits import MAX_NESTING
+
+MISSING: Any = object()
+TOO_DEEP = f"The JSON is nested more than {MAX_NESTING} levels deep. Flatten it."
+_SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
+
+
+class _WrittenNumber(float):
+    """Remembers its spelling, since the ids 1.50 and 1.5 differ."""
+
+    text: str
+
+
+def _float(text: str) -> float | str:
+    number = _WrittenNumber(text)
+    number.text = text
+    return number if math.isfinite(number) else text
+
+
+def _int(text: str) -> float | str:
+    if text == "-0":
+        return _float(text)
+    return int(text) if len(text) < 300 else text
+
+
+def _constant(text: str) -> str | None:
+    # NaN is how pandas writes an empty cell. Neither it nor Infinity can be stored as JSON.
+    return None if text == "NaN" else text
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found = dict(pairs)
+    if len(found) < len(pairs):
+        for key, value in pairs:
+            if found[key] != value:
+                raise BadInput(f"The key {shorten(key)!r} stands twice, with different values. Remove one.")
+    return found
+
+
+DECODER = json.JSONDecoder(
+    parse_float=_float, parse_int=_int, parse_constant=_constant, object_pairs_hook=_object, strict=False
+)
+
+
+def parse_json(text: str) -> Any:
+    """Raises JSONDecodeError for what is not JSON, and BadInput for JSON that cannot be stored."""
+    try:
+        value = DECODER.decode(text)
+    except RecursionError:
+        raise BadInput(TOO_DEEP) from None
+    check_json(value, text)
+    return value
+
+
+def check_json(value: object, text: str) -> None:
+    if text.count("{") + text.count("[") > MAX_NESTING and _depth(value) > MAX_NESTING:
+        raise BadInput(TOO_DEEP)
+    if _SURROGATE_ESCAPE.search(text):
+        try:
+            json_text(value).encode()
+        except UnicodeEncodeError as error:
+            half = f"\\u{ord(error.object[error.start]):04x}"
+            raise BadInput(
+                f"{half} is half of a character (a lone surrogate), as when text is cut inside an emoji. "
+                "Remove it."
+            ) from None
+
+
+def _depth(value: object) -> int:
+    depth, level = 0, [value]
+    while level := [one for one in level if isinstance(one, dict | list)]:
+        depth += 1
+        level = [child for one in level for child in _children(one)]
+    return depth
+
+
+def _children(value: Any) -> Any:
+    return value.values() if isinstance(value, dict) else value
+
+
+def unpacked(value: Any) -> Any:
+    """The list or object that a table's cell holds as JSON text; any other value as it is."""
+    if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
+        try:
+            return parse_json(value)
+        except json.JSONDecodeError:
+            return value
+    return value
+
+
+def json_text(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def as_text(value: object) -> str:
+    """A value as the file wrote it."""
+    if value is None or value is MISSING:
+        return ""
+    if isinstance(value, _WrittenNumber):
+        return value.text
+    return value if isinstance(value, str) else json_text(value)
+
+
+def is_blank(value: object) -> bool:
+    """`0` and `false` are values."""
+    return value is None or value is MISSING or value == [] or (isinstance(value, str) and not value.strip())
+
+
+def plain(value: Any) -> Any:
+    """A value in Python's own types, fit to leave this package."""
+    if isinstance(value, dict):
+        return {key: plain(one) for key, one in value.items()}
+    if isinstance(value, list):
+        return [plain(one) for one in value]
+    return float(value) if isinstance(value, float) else value
+
+
+def lookup(value: Any, path: str) -> Any:
+    """The value at `output.text` or `choices.0.text`, or MISSING. A key may itself hold dots."""
+    value = unpacked(value)
+    if isinstance(value, list):
+        value = {str(index): one for index, one in enumerate(value)}
+    if not isinstance(value, dict):
+        return MISSING
+    if path in value:
+        return value[path]
+    for key, rest in _splits(path):
+        if key in value and (found := lookup(value[key], rest)) is not MISSING:
+            return found
+    return MISSING
+
+
+def without(value: Any, path: str) -> Any:
+    """A copy that lacks the value at a path, and any object or list that this leaves empty."""
+    value = unpacked(value)
+    if isinstance(value, list):
+        # Other entries keep their positions, which further paths count on.
+        kept = without({str(index): one for index, one in enumerate(value)}, path)
+        return [kept.get(str(index)) for index in range(len(value))] if kept else []
+    if path in value:
+        return {key: one for key, one in value.items() if key != path}
+    for key, rest in _splits(path):
+        if key in value and lookup(value[key], rest) is not MISSING:
+            inner = without(value[key], rest)
+            return {**value, key: inner} if inner else without(value, key)
+    return value
+
+
+def _splits(path: str) -> list[tuple[str, str]]:
+    return [(path[:at], path[at + 1 :]) for at, character in enumerate(path) if character == "."]
