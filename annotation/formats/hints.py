@@ -4,6 +4,7 @@ import re
 from collections import Counter
 
 from annotation.core.errors import shorten
+from annotation.core.item import text_message
 from annotation.core.records import Mapping, Record
 from annotation.core.rubric import Rubric, fold
 from annotation.formats.columns import USUAL_NAMES
@@ -26,6 +27,7 @@ class Hints:
         self._invalid: Counter[str] = Counter()
         self._first_invalid: dict[str, str] = {}
         self._rounded_id: str | None = None
+        self._first_empty_prompt: str | None = None
 
     def see(self, record: Record) -> None:
         self._seen += 1
@@ -39,6 +41,8 @@ class Hints:
                 self._first_invalid.setdefault(verdict.judge, f"{shorten(verdict.raw)!r} in {record.place}")
         if not self._rounded_id and _ROUNDED_ID.fullmatch(record.item.id):
             self._rounded_id = record.item.id
+        if not self._first_empty_prompt and record.item.messages[:1] == [text_message("user", "")]:
+            self._first_empty_prompt = record.place
 
     def notes(self) -> list[str]:
         notes = self._about_content()
@@ -68,6 +72,8 @@ class Hints:
         for role in ("prompt", "response"):
             if not mapping.messages and not getattr(mapping, role):
                 notes.append(f"No column was taken as the {role}. If the file has one, add --{role} COLUMN.")
+        if self._first_empty_prompt:
+            notes.append(f"Not every item has a prompt: it is empty first in {self._first_empty_prompt}.")
         names = {"system", "system_prompt", "instruction"}.union(*USUAL_NAMES.values()) - {*USUAL_NAMES["id"]}
         if unseen := [column for column in self._columns if fold(column) in names]:
             notes.append(f"Kept as metadata, which annotators do not see: {_listed(unseen)}.")

@@ -12,7 +12,7 @@ from annotation.formats.export_lines import What
 from annotation.formats.export_table import DETAILS, FIRST_COLUMNS, LAST_COLUMNS, PREFIXES, row_to_line
 from annotation.formats.formulas import unescape
 from annotation.formats.labels import LabelReader, read_score
-from annotation.formats.mapping import content_columns
+from annotation.formats.mapping import content_columns, guess_mapping
 from annotation.formats.table import Cells, Table
 from annotation.formats.values import as_text, is_blank
 
@@ -36,7 +36,8 @@ class OwnExport:
         """The options that the export implies, where none was given."""
         given = replace(given, id=given.id or "id")
         if "messages" not in self.columns:
-            return replace(given, labels_only=True)
+            # A guess takes the `question` of verdicts for a prompt.
+            return replace(given, labels_only=True, prompt=None)
         if given.group is None and "group" in self.columns:
             given = replace(given, group="group")
         if given.labels_only:
@@ -92,7 +93,7 @@ def recognise(table: Table, given: Mapping) -> OwnExport | None:
                 continue
         else:
             required, own = set(keys), present & {*keys, *known} - {"prompt", "response"}
-        has_other_content = "messages" not in keys and present & {"prompt", "response", "messages"}
+        has_other_content = content_columns(guess_mapping(sorted(present - own)))
         if required <= present and own.issuperset(content_columns(given)) and not has_other_content:
             return OwnExport(what, table.text_only, frozenset(own))
     return None

@@ -56,14 +56,15 @@ class RowReader:
         if self._mapping.labels_only:
             return [], {}
         if self._own:
-            # Here no messages are no fault: that is how a bare item is exported.
-            return read_conversation(cells.get("messages") or [], images), {}
+            # Here an empty list is no fault: that is how a bare item is exported.
+            return read_conversation(cells.get("messages"), images), {}
         return read_content(cells, self._mapping, images)
 
     def _metadata(self, cells: Cells, exported: object, spare: Cells) -> Cells:
-        metadata = {key: value for key, value in cells.items() if key not in self._taken} | spare
+        metadata = {key: value for key, value in cells.items() if key not in self._taken}
         for path in self._taken_paths:
             metadata = without(metadata, path)
+        metadata |= spare
         if self._text_only:
             metadata = {key: value for key, value in metadata.items() if value != ""}
         inner = metadata.get("metadata")

@@ -34,10 +34,10 @@ _OTHER_KINDS = {
     b"\xfd7zXZ": "an xz archive",
 }
 _UNDECODED = re.compile("[\udc80-\udcff]")
-# What other code pages look like when read as Windows-1252: bytes that it lacks, words made of accented
-# letters alone, and capitals or signs inside a word.
+# What other code pages look like when read as Windows-1252: words made of accented letters and signs
+# alone, and capitals or signs inside a word.
 _NOT_WESTERN = re.compile(
-    r"[\udc80-\udcff]|[À-ÿƒ‚„†‡ˆ‰]{4}|[a-z][ŽŠŒŸÀ-ÖØ-Þ]|[a-z][‚ƒ„†‡ˆ‰‹›¢£¤¥¦§¨©ª¬¯±³¹¼½¾¿][a-z]"
+    r"[¡-ª¬-¶¸-º¼-ÿƒ‚„†‡ˆ‰]{4}|[a-z][ŽŠŒŸÀ-ÖØ-Þ]|[a-z][‚ƒ„†‡ˆ‰‹›¢£¤¥¦§¨©ª¬¯±³¹¼½¾¿][a-z]"
 )
 
 
@@ -96,11 +96,9 @@ class TextFile:
         with self._bytes() as stream:
             start = stream.read(4096)
         if encoding := _wide_encoding(start):
-            try:
-                for _ in self._decoded(encoding, "strict"):
-                    pass
-            except UnicodeDecodeError:
-                raise BadInput(f"The {encoding.upper()} text is damaged. {SAVE_AS_UTF8}") from None
+            # Damage and excess size should show now, not halfway through the import.
+            for _ in self._decoded(encoding, "strict"):
+                pass
             return encoding
 
         # The whole file is looked at, since its only "é" may stand in the last row.
@@ -145,7 +143,7 @@ def _wide_encoding(start: bytes) -> str | None:
             return "utf-16-le"
         if re.match(rb"(?:\0[^\0]){4}", start):
             return "utf-16-be"
-        if not re.match(rb"[^\r\n{\[]*[\0-\x08]", start):
+        if not re.match(rb"[^\r\n\t,;{\[]*\0", start):
             return None
     raise BadInput(f"This is {kind or 'not a text file'}. Save the data as CSV, JSON Lines or JSON.")
 
