@@ -1,0 +1,149 @@
+// A card's messages as elements.
+
+import { button, count, h, sanitised, words } from "../dom.js";
+import { codePointLength } from "./offsets.js";
+
+const FOLD_LINES = 12;
+const FOLD_CHARACTERS = 1_200;
+const CHUNK_CHARACTERS = 8_000;
+const EAGER_MESSAGES = 12;
+
+export class Transcript {
+  /** `{block, element}` for each piece of text, in reading order. */
+  texts = [];
+  #raw;
+  #picture;
+
+  constructor(card, raw, picture) {
+    this.#raw = raw;
+    this.#picture = picture;
+    const fields = Object.entries(card.fields).map(([name, text]) =>
+      h("div", {}, words("dt", null, name), words("dd", null, text)),
+    );
+    this.element = h(
+      "div",
+      { class: raw ? "gl-transcript gl-raw" : "gl-transcript" },
+      fields.length > 0 && h("dl", { class: "gl-fields" }, fields),
+      card.messages.map((message, index) => this.#message(message, index >= EAGER_MESSAGES)),
+    );
+  }
+
+  #message({ role, blocks }, isLazy) {
+    const isEmpty = blocks.every(
+      (block) => block.type === "reasoning" || (block.type === "text" && !block.text.trim()),
+    );
+    const isSetting = role === "system" || role === "developer";
+    return h(
+      "div",
+      { class: isLazy ? "gl-message gl-lazy" : "gl-message", "data-role": role },
+      words("div", "gl-role", role),
+      h(
+        "div",
+        { class: "gl-blocks" },
+        blocks.map((block) => this.#block(block, isSetting)),
+        isEmpty &&
+          h(
+            "p",
+            { class: "gl-nothing" },
+            blocks[0]?.type === "reasoning" ? "No text follows" : "Empty message",
+          ),
+      ),
+    );
+  }
+
+  #block(block, isSetting) {
+    switch (block.type) {
+      case "image":
+        return this.#picture(block.sha256);
+      case "reasoning":
+        return h("div", { class: "gl-reasoning" }, caption("Reasoning"), this.#folded(block));
+      case "tool_call":
+        return h(
+          "div",
+          { class: "gl-tool" },
+          this.#call(block),
+          block.result && this.#result(block.result, true),
+        );
+      case "tool_result":
+        return h("div", { class: "gl-tool" }, this.#result(block, false));
+      default:
+        return isSetting ? this.#folded(block) : this.#text(block);
+    }
+  }
+
+  #call(call) {
+    return h("div", { class: "gl-call" }, caption(`Call ${call.number}`, call.name), this.#folded(call));
+  }
+
+  #result(result, isInsideCall) {
+    const kind = result.is_error ? "Error" : "Result";
+    const title = !isInsideCall && result.number ? `${kind} of call ${result.number}` : kind;
+    return h(
+      "div",
+      { class: result.is_error ? "gl-result gl-failed" : "gl-result" },
+      caption(title, !isInsideCall && result.name),
+      result.text.trim() ? this.#folded(result) : h("p", { class: "gl-nothing" }, "Empty"),
+    );
+  }
+
+  #folded(block) {
+    const text = this.#text(block);
+    const lines = (block.type === "tool_call" ? text.textContent : block.text).trimEnd().split("\n").length;
+    if (lines <= FOLD_LINES && block.text.length <= FOLD_CHARACTERS) return text;
+    const size = lines > FOLD_LINES ? count(lines, "line") : count(codePointLength(block.text), "character");
+    const toggle = button(
+      [h("span", { class: "gl-if-folded" }, `Show all ${size}`), h("span", { class: "gl-if-open" }, "Fold")],
+      () => {
+        setFolded(fold, !isFolded(fold));
+        if (isFolded(fold)) fold.scrollIntoView({ block: "nearest" });
+      },
+      { class: "gl-link", "aria-expanded": "false" },
+    );
+    const fold = h("div", { class: "gl-fold gl-folded" }, text, toggle);
+    return fold;
+  }
+
+  #text(block) {
+    const element =
+      block.html && !this.#raw
+        ? sanitised(block.html, "gl-text gl-markdown")
+        : h("div", { class: "gl-text" }, plainRuns(block));
+    this.texts.push({ block, element });
+    return element;
+  }
+}
+
+export function isFolded(fold) {
+  return fold.classList.contains("gl-folded");
+}
+
+export function setFolded(fold, folded) {
+  fold.classList.toggle("gl-folded", folded);
+  fold.lastElementChild.setAttribute("aria-expanded", String(!folded));
+}
+
+function caption(title, name) {
+  return h("div", { class: "gl-caption" }, title, name && words("code", null, name));
+}
+
+// In chunks, so that the browser lays out only what is in view of a very long text.
+function plainRuns({ text, start }) {
+  const runs = [];
+  for (let from = 0, at = start; from < text.length; ) {
+    let chunk = text.slice(from, from + CHUNK_CHARACTERS);
+    if (from + chunk.length < text.length) {
+      const cut = chunk.lastIndexOf("\n") + 1 || chunk.lastIndexOf(" ") + 1;
+      chunk = cut ? chunk.slice(0, cut) : chunk.replace(/[\ud800-\udbff]$/, "");
+    }
+    runs.push(h("div", { class: from ? "gl-lazy" : null, "data-at": at }, chunk));
+    from += chunk.length;
+    at += codePointLength(chunk);
+  }
+  return runs;
+}
+
+/** One line by which to recognise a card. */
+export function firstWords({ messages }) {
+  const blocks = messages.filter(({ role }) => role === "user").flatMap((message) => message.blocks);
+  return blocks.find(({ type }) => type === "text")?.text.slice(0, 120) ?? "";
+}

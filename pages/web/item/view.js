@@ -1,0 +1,43 @@
+// An item to look at, on any page and in the guidelines. It has no hotkeys.
+
+import { spansIn } from "../answers.js";
+import { blursImages } from "../data/preferences.js";
+import { button, fill, h, words } from "../dom.js";
+import { Item } from "./item.js";
+import { answerList, voteList } from "./votes.js";
+
+export function mountView(root, data, signal) {
+  const { card, rubric } = data;
+  const item = new Item(root);
+  const onSpan = (span) => item.goToSpan(span);
+  const toggleRaw = ({ currentTarget }) => {
+    item.toggleRaw();
+    currentTarget.setAttribute("aria-pressed", String(item.isRaw));
+  };
+  item.show(card, blursImages(data));
+  Object.assign(item.scroller.dataset, data.mode === "view" && { testid: "item", itemKey: card.key });
+  item.showSpans({
+    own: spansIn(rubric, card.solution?.answers ?? {}),
+    votes: card.votes.flatMap(({ answers }) => spansIn(rubric, answers)),
+  });
+  root.classList.add("gl-view");
+  fill(
+    root,
+    item.element,
+    h(
+      "div",
+      { class: "gl-view-tools" },
+      button("Find", () => item.find.open(), { class: "gl-tool-button" }),
+      button("Raw text", toggleRaw, { class: "gl-tool-button", "aria-pressed": "false" }),
+    ),
+    card.solution &&
+      h(
+        "div",
+        { class: "gl-solution" },
+        answerList(rubric.questions, card.solution.answers, onSpan),
+        card.solution.reason && words("p", "gl-written", card.solution.reason),
+      ),
+    card.votes.length > 0 && voteList(rubric, card.votes, { onSpan }),
+  );
+  signal.addEventListener("abort", () => item.clear());
+}

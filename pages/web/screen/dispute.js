@@ -1,0 +1,79 @@
+// For the adjudicator, above the item: why it is here, and how people voted.
+
+import { spansIn } from "../answers.js";
+import { button, fill, h } from "../dom.js";
+import { voteList } from "../item/votes.js";
+
+const WHY = {
+  disagreement: "The votes differ",
+  flag: "Somebody flagged this item",
+  changed: "The votes have changed since this item was settled",
+};
+
+export class Dispute {
+  element = h("section", { class: "gl-dispute", "aria-label": "Dispute", hidden: true });
+  #post;
+  #item;
+  #onAdopt;
+  #shown = null;
+
+  constructor(post, item, onAdopt) {
+    this.#post = post;
+    this.#item = item;
+    this.#onAdopt = onAdopt;
+  }
+
+  get hasSpans() {
+    return this.#shown?.spans.length > 0;
+  }
+
+  clear() {
+    this.#shown = null;
+    this.element.hidden = true;
+    this.element.replaceChildren();
+  }
+
+  show(card, rubric) {
+    const spans = card.votes.flatMap(({ answers }) => spansIn(rubric, answers));
+    this.#shown = { card, rubric, spans, names: null, problem: null };
+    this.#item.showSpans({ votes: spans });
+    this.element.hidden = false;
+    this.#render();
+  }
+
+  async toggleNames() {
+    const shown = this.#shown;
+    const fetchNames = async () => {
+      const { votes } = await this.#post("card", { key: shown.card.key, names: true });
+      return new Map(votes.map(({ seq, name }) => [seq, name]));
+    };
+    try {
+      Object.assign(shown, { names: shown.names ? null : await fetchNames(), problem: null });
+    } catch (error) {
+      shown.problem = error.message;
+    }
+    if (shown === this.#shown) this.#render();
+  }
+
+  #render() {
+    const { card, rubric, names, problem } = this.#shown;
+    const votes = card.votes.map((vote) => ({ ...vote, name: names?.get(vote.seq) ?? null }));
+    const tool = { class: "gl-tool-button" };
+    fill(
+      this.element,
+      h(
+        "div",
+        { class: "gl-dispute-head" },
+        h("h2", {}, WHY[card.why] ?? "This item is settled"),
+        problem && h("span", { class: "gl-missing", role: "alert" }, problem),
+        this.hasSpans && button("Adopt all spans", () => this.#onAdopt(votes), { ...tool, key: "a" }),
+        button("Names", () => this.toggleNames(), {
+          ...tool,
+          key: "v",
+          "aria-pressed": String(names !== null),
+        }),
+      ),
+      voteList(rubric, votes, { onSpan: (span) => this.#item.goToSpan(span), onAdopt: this.#onAdopt }),
+    );
+  }
+}

@@ -1,0 +1,292 @@
+// The rubric's questions for one card: what has been entered, which question the keys go to, and when it is done.
+
+import { chosenLabels, isAnswered, mergeSpans, resolve, spansIn } from "../answers.js";
+import { button, fill, h } from "../dom.js";
+import { LABEL_KEYS } from "./keys.js";
+import { questionElement, textBox } from "./questions.js";
+
+export class Form {
+  #card;
+  #item;
+  #isAdjudication;
+  #hooks;
+  #activeId;
+  #missing = [];
+  #questions = h("div", { class: "gl-questions" });
+  #noteArea = h("div", { class: "gl-note" });
+  #foot = h("div", { class: "gl-form-foot" });
+
+  /** `hooks` are `onChange(draft)` and `onSubmit()`. */
+  constructor({ rubric, card, draft, item, isAdjudication }, hooks) {
+    this.rubric = rubric;
+    this.#card = card;
+    this.#item = item;
+    this.#isAdjudication = isAdjudication;
+    this.#hooks = hooks;
+    const blank = { answers: card.agreed, note: "", flagged: false, unclear: false, pinned: false };
+    this.draft = structuredClone({ ...blank, ...card.previous, ...draft });
+    this.#activeId = this.draft.active;
+    this.element = h(
+      "div",
+      { class: "gl-form" },
+      h("div", { class: "gl-form-body" }, this.#questions, this.#noteArea),
+      this.#foot,
+    );
+    if (this.draft.note || this.draft.flagged) this.#showNote();
+    this.#render();
+  }
+
+  get answers() {
+    return resolve(this.rubric, this.draft.answers).answers;
+  }
+
+  get takesSpans() {
+    return this.#spansQuestion !== undefined;
+  }
+
+  get wantsSpansNow() {
+    return this.#active.type === "spans";
+  }
+
+  get #asked() {
+    return resolve(this.rubric, this.draft.answers).asked;
+  }
+
+  get #active() {
+    return this.#asked.find(({ id }) => id === this.#activeId) ?? this.rubric.questions[0];
+  }
+
+  get #spansQuestion() {
+    return [this.#active, ...this.#asked].find(({ type }) => type === "spans");
+  }
+
+  get #isFlagAlone() {
+    return this.draft.flagged && !isAnswered(this.answers[this.rubric.questions[0].id]);
+  }
+
+  get #open() {
+    const { answers } = this;
+    return this.#asked.filter((question) => this.#isRequired(question) && !isAnswered(answers[question.id]));
+  }
+
+  /** Returns whether the key belongs to a label. */
+  pressLabelKey(key, stay) {
+    const label = this.#active.labels[LABEL_KEYS.indexOf(key)];
+    if (label) this.#choose(this.#active, label.id, stay);
+    return label !== undefined;
+  }
+
+  /** Enter: on to what is still to be asked, or else submit. */
+  confirm() {
+    if (this.wantsSpansNow) this.markSelection();
+    const active = this.#active;
+    const unanswered = this.#toVisitAfter(active).find(({ id }) => !isAnswered(this.answers[id]));
+    if (unanswered && !this.#open.includes(active)) this.#activate(unanswered);
+    else this.#submit();
+  }
+
+  nextQuestion(by) {
+    const asked = this.#asked;
+    this.#activate(asked.at((asked.indexOf(this.#active) + by) % asked.length));
+  }
+
+  toggle(mark) {
+    this.draft[mark] = !this.draft[mark];
+    this.#changed();
+    if (mark === "flagged" && this.draft.flagged) this.writeNote();
+  }
+
+  writeNote() {
+    this.#showNote().focus();
+  }
+
+  /** Returns whether anything was selected. */
+  markSelection() {
+    const spans = this.takesSpans ? this.#item.selectedSpans() : [];
+    if (!spans.length) return false;
+    this.#addSpans(this.#spansQuestion, spans);
+    getSelection().collapseToEnd();
+    return true;
+  }
+
+  removeLastSpan() {
+    const question = this.#spansQuestion;
+    this.#set(question, (this.answers[question.id] ?? []).slice(0, -1));
+  }
+
+  /** Returns whether the question for the spans is being asked; until then they wait in the draft. */
+  adopt(votes) {
+    for (const question of this.rubric.questions.filter(({ type }) => type === "spans")) {
+      this.#addSpans(
+        question,
+        votes.flatMap(({ answers }) => spansIn({ questions: [question] }, answers)),
+      );
+    }
+    return this.takesSpans;
+  }
+
+  #addSpans(question, spans) {
+    this.#set(question, mergeSpans(spansIn({ questions: [question] }, this.draft.answers), spans));
+  }
+
+  #isRequired(question) {
+    return (
+      question.required && (!this.#isAdjudication || question.settle || question === this.rubric.questions[0])
+    );
+  }
+
+  // An optional question holds things up only if an answer has revealed it.
+  #toVisitAfter(question) {
+    const asked = this.#asked;
+    return asked.slice(asked.indexOf(question) + 1).filter((later) => later.when || this.#isRequired(later));
+  }
+
+  #choose(question, id, stay) {
+    const chosen = chosenLabels(this.answers[question.id]);
+    const isChosen = chosen.includes(id);
+    // On the way through the questions, choosing the same label again confirms it.
+    const clears = isChosen && (stay || !(question.when || this.#isRequired(question)));
+    this.#activeId = question.id;
+    if (question.type === "multiple") {
+      this.#set(question, isChosen ? chosen.filter((other) => other !== id) : [...chosen, id]);
+    } else if (clears) {
+      this.#set(question, null);
+    } else {
+      this.#set(question, id);
+      if (stay) return;
+      const next = this.#toVisitAfter(question)[0] ?? this.#open[0];
+      if (next) this.#activate(next);
+      else this.#hooks.onSubmit();
+    }
+  }
+
+  #submit() {
+    this.#missing = this.#isFlagAlone ? [] : this.#open;
+    if (this.#missing.length) this.#activate(this.#missing[0]);
+    else this.#hooks.onSubmit();
+  }
+
+  #set(question, value) {
+    this.draft.answers[question.id] = value;
+    this.#changed();
+  }
+
+  #activate(question) {
+    this.#activeId = question.id;
+    this.#changed();
+    const element = this.#questions.querySelector(".gl-active");
+    element.scrollIntoView({ block: "nearest" });
+    const box = element.querySelector("textarea");
+    if (box) box.focus();
+    else this.#item.focus();
+  }
+
+  #changed() {
+    this.#render();
+    this.#save();
+  }
+
+  #save() {
+    this.#hooks.onChange({ ...this.draft, active: this.#activeId });
+  }
+
+  #showNote() {
+    if (!this.#noteArea.firstChild) {
+      const title = this.#isAdjudication ? "Reason" : "Note";
+      const onInput = (text) => {
+        this.draft.note = text;
+        this.#save();
+      };
+      const leave = () => this.#item.focus();
+      const box = textBox({ title, text: this.draft.note, onInput, onEnter: leave, onEscape: leave });
+      box.placeholder = "Enter returns to the keys";
+      fill(this.#noteArea, h("label", {}, title, box));
+    }
+    return this.#noteArea.querySelector("textarea");
+  }
+
+  #render() {
+    const { answers } = this;
+    const focusId = this.element.contains(document.activeElement) && document.activeElement.dataset.focusId;
+    this.#missing = this.#missing.filter((question) => this.#open.includes(question));
+    const elements = this.#asked.map((question) =>
+      questionElement(question, this.#stateOf(question, answers), this.#actionsOf(question)),
+    );
+    fill(this.#questions, elements);
+    this.#renderFoot();
+    this.#item.showSpans({ own: spansIn(this.rubric, answers) });
+    if (focusId) this.element.querySelector(`[data-focus-id="${CSS.escape(focusId)}"]`)?.focus();
+  }
+
+  #stateOf(question, answers) {
+    return {
+      value: answers[question.id],
+      isActive: question === this.#active,
+      isRequired: this.#isRequired(question),
+      isMissing: this.#missing.includes(question),
+      isNext:
+        question !== this.#active &&
+        question === this.#asked[(this.#asked.indexOf(this.#active) + 1) % this.#asked.length],
+      votes: this.#card.votes.flatMap((vote) => chosenLabels(vote.answers[question.id])),
+    };
+  }
+
+  #actionsOf(question) {
+    const write = (text) => {
+      this.draft.answers[question.id] = text;
+      this.#activeId = question.id;
+      this.#save();
+    };
+    return {
+      choose: (id, stay) => this.#choose(question, id, stay),
+      activate: () => this.#activate(question),
+      write,
+      confirm: () => {
+        this.#activeId = question.id;
+        this.confirm();
+      },
+      leave: () => this.#item.focus(),
+      mark: () => {
+        this.#activate(question);
+        if (!this.markSelection()) this.#item.caret.start();
+      },
+      goTo: (span) => this.#item.goToSpan(span),
+      remove: (span) =>
+        this.#set(
+          question,
+          this.draft.answers[question.id].filter((other) => other !== span),
+        ),
+    };
+  }
+
+  #renderFoot() {
+    const toggle = (title, mark, key) =>
+      button(title, () => this.toggle(mark), {
+        key,
+        "aria-pressed": String(this.draft[mark]),
+        "data-focus-id": mark,
+      });
+    const note = button(this.#isAdjudication ? "Reason" : "Note", () => this.writeNote(), { key: "n" });
+    const marks = this.#isAdjudication
+      ? [note, toggle("Unclear", "unclear", "x"), toggle("Pin", "pinned", "p")]
+      : [note, toggle("Flag", "flagged", "f")];
+    const needsEnter =
+      this.draft.flagged || !["single", "ordinal"].includes(this.#active.type) || !this.#open.length;
+    const send = this.#isFlagAlone ? "Send the flag without a label" : "Submit";
+    const submit = () => {
+      if (this.wantsSpansNow) this.markSelection();
+      this.#submit();
+    };
+    fill(
+      this.#foot,
+      this.#missing.length > 0 &&
+        h(
+          "p",
+          { class: "gl-missing", role: "alert" },
+          `Still to answer: ${this.#missing.map(({ title }) => title).join("; ")}`,
+        ),
+      needsEnter && button(send, submit, { key: "Enter", class: "gl-button gl-primary" }),
+      h("div", { class: "gl-row" }, marks),
+    );
+  }
+}

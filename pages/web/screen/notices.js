@@ -1,0 +1,78 @@
+// What stands in place of an item, or of the form.
+
+import { chosenLabels, labelOf } from "../answers.js";
+import { button, count, h, words } from "../dom.js";
+import { answerList } from "../item/votes.js";
+
+function notice(title, ...content) {
+  return h("div", { class: "gl-notice" }, h("h2", {}, title), content);
+}
+
+function goOn(title, action) {
+  return button(title, action, { key: "Enter", class: "gl-button gl-primary" });
+}
+
+export function contentWarning(text, choices, onward) {
+  return notice("Content warning", words("p", "gl-written", text), choices, goOn("Start", onward));
+}
+
+export function breakReminder(minutes, onward) {
+  const text = `You have been at it for ${count(minutes, "minute")}. Stand up and look at something far away.`;
+  return notice("Time for a break", h("p", {}, text), goOn("Carry on", onward));
+}
+
+export function fetching(trouble) {
+  return trouble
+    ? notice("Waiting for the server", h("p", {}, "The next item will appear by itself."))
+    : h("p", { class: "gl-muted" }, "Fetching items…");
+}
+
+export function emptyQueue({ waiting, passed, isAdjudication }, { openSkipped, retryPassed }) {
+  const { held, until, skipped, own } = waiting;
+  const are = (number, noun) => `${count(number, noun)} ${number === 1 ? "is" : "are"}`;
+  const time = new Date(until * 1000).toLocaleTimeString([], { hour: "2-digit", minute: "2-digit" });
+  const reasons = [
+    held > 0 && `${are(held, "item")} with other people, until ${time} at the latest.`,
+    skipped > 0 && `${are(skipped, "item")} still open that you skipped.`,
+    passed > 0 && `You skipped ${count(passed, "item")}.`,
+    own > 0 && `${are(own, "dispute")} for somebody else to settle, since you gave a label there.`,
+  ].filter(Boolean);
+  return notice(
+    reasons.length ? "Nothing for you right now" : isAdjudication ? "Nothing to adjudicate" : "All done",
+    reasons.map((reason) => h("p", {}, reason)),
+    h(
+      "p",
+      { class: "gl-muted" },
+      `New ${isAdjudication ? "disputes" : "items"} will appear here by themselves.`,
+    ),
+    skipped > 0 && button("Return to skipped items", openSkipped),
+    passed > 0 && button("Return to skipped items", retryPassed),
+  );
+}
+
+export function practiceFeedback(rubric, given, solution, { onward, onSpan }) {
+  const [main] = rubric.questions;
+  const deciding = rubric.questions.filter((question) => question === main || question.settle);
+  const differs = ({ id }) =>
+    id in solution.answers && JSON.stringify(given[id]) !== JSON.stringify(solution.answers[id]);
+  const isRight = !deciding.some(differs);
+  const { definition, borderline } = labelOf(main, chosenLabels(solution.answers[main.id])[0]);
+  return h(
+    "div",
+    { class: "gl-form" },
+    h(
+      "div",
+      { class: "gl-form-body gl-feedback", role: "status", tabindex: 0, "data-right": String(isRight) },
+      h("h2", {}, isRight ? "That matches the gold label" : "The gold label differs"),
+      !isRight && [
+        h("h3", {}, "Yours"),
+        answerList(deciding, given, onSpan) || h("p", {}, "No label"),
+        h("h3", {}, "Gold"),
+      ],
+      answerList(rubric.questions, solution.answers, onSpan),
+      solution.reason && words("p", "gl-written gl-reason", solution.reason),
+      [definition, borderline].map((text) => text && words("p", "gl-muted", text)),
+    ),
+    h("div", { class: "gl-form-foot" }, goOn("Next", onward)),
+  );
+}

@@ -1,0 +1,384 @@
+// The labelling and adjudication screen: what is shown when, and which item an answer belongs to.
+
+import { chosenLabels, labelOf, spansIn } from "../answers.js";
+import { connect } from "../data/api.js";
+import { Drafts } from "../data/drafts.js";
+import { Outbox } from "../data/outbox.js";
+import { blursImages } from "../data/preferences.js";
+import { Queue } from "../data/queue.js";
+import { Sync } from "../data/sync.js";
+import { fill, openDialog } from "../dom.js";
+import { Item } from "../item/item.js";
+import { imagesOf } from "../item/pictures.js";
+import { Commands } from "./commands.js";
+import { Dispute } from "./dispute.js";
+import { Form } from "./form.js";
+import { Guidelines } from "./guidelines.js";
+import { openHistory } from "./history.js";
+import { listenToKeys } from "./keys.js";
+import { layOut } from "./layout.js";
+import * as notices from "./notices.js";
+import { Status } from "./status.js";
+import { BreakClock, wellbeingChoices } from "./wellbeing.js";
+
+export function mountScreen(root, data, signal) {
+  new Screen(root, data, signal).start();
+}
+
+class Screen {
+  /** Null while no item can be answered. */
+  form = null;
+  hasStarted = false;
+  /** When the item on screen was painted; Infinity while there is none, or the next is on its way. */
+  #paintedAt = Infinity;
+  /** What Enter does at a pause: the warning, a break or practice feedback. */
+  #onward = null;
+  #frame = null;
+  #shownNotice = "";
+  #optOutsPending = 0;
+  #rubricShown;
+  #signal;
+  #post;
+  #outbox;
+  #drafts;
+  #sync;
+  #breaks;
+  #parts;
+
+  constructor(root, data, signal) {
+    this.root = root;
+    this.data = data;
+    this.isAdjudication = data.mode === "adjudicate";
+    this.#signal = signal;
+    this.#rubricShown = data.rubric;
+    this.#post = connect(data);
+    this.#outbox = new Outbox(data.person.key);
+    this.#drafts = new Drafts(data);
+    this.#breaks = new BreakClock(data.settings.break_minutes);
+    this.queue = new Queue(data, this.#post, this.#outbox, this.#drafts);
+    this.#sync = new Sync(this.queue, () => this.#afterSync(), signal);
+    this.item = new Item(root);
+    this.dispute = new Dispute(this.#post, this.item, (votes) => this.adopt(votes));
+    this.guidelines = new Guidelines(data, this.#post);
+    this.status = new Status({
+      reopen: (entry) => this.#reopen(entry),
+      dismiss: (entry) => this.#dismiss(entry),
+    });
+    this.commands = new Commands(this);
+    this.#parts = layOut(this, signal);
+  }
+
+  get isPainted() {
+    return this.#paintedAt !== Infinity;
+  }
+
+  start() {
+    const signal = this.#signal;
+    listenToKeys(this.root, (key, event) => this.#onKey(key, event), signal);
+    window.addEventListener("mouseup", (event) => this.#markByMouse(event), { signal });
+    this.#outbox.watch((answer) => this.#onOtherTab(answer), signal);
+    signal.addEventListener("abort", () => {
+      cancelAnimationFrame(this.#frame);
+      this.item.clear();
+      this.guidelines.close();
+    });
+    const begin = () => {
+      this.hasStarted = true;
+      this.#resume();
+    };
+    this.#pause(
+      notices.contentWarning(this.data.settings.content_warning, this.#wellbeingChoices(), begin),
+      begin,
+    );
+    this.#sync.now();
+  }
+
+  skip() {
+    const { draft, rubric } = this.form;
+    this.queue.skip(
+      { note: draft.note, rubric_version: rubric.version, duration_ms: this.#timeSpent },
+      draft,
+    );
+    this.#moveOn("Skipped.");
+  }
+
+  undo() {
+    const answer = this.queue.undo();
+    this.#moveOn(
+      answer?.kind === "label" ? `Took back ${this.#summary(answer)}.` : "Back at the item that you skipped.",
+    );
+  }
+
+  adopt(votes) {
+    if (this.form?.adopt(votes) === false)
+      this.#say("Adopted. The spans will count once your label asks for them.");
+  }
+
+  toggleGuidelines() {
+    if (this.guidelines.isOpen) this.guidelines.close();
+    else this.guidelines.open(this.form?.rubric ?? this.queue.rubric);
+  }
+
+  openHistory(onlySkipped) {
+    const saveFirst = () => this.#outbox.entries().length && this.#sync.now();
+    const onPick = (card) => this.#revisit(card);
+    openHistory(this.root, { post: this.#post, queue: this.queue, saveFirst, onPick }, onlySkipped);
+  }
+
+  openWellbeing() {
+    openDialog(this.root, { title: "Wellbeing", closingKey: "o" }, this.#wellbeingChoices());
+  }
+
+  #onKey(key, event) {
+    if (this.item.caret.move(event)) return true;
+    if (key === "Enter" && this.#onward) {
+      this.#onward();
+      return true;
+    }
+    // A key that went down before this item was painted was meant for the one before.
+    const isEarly = event.timeStamp < this.#paintedAt;
+    if (isEarly && this.isPainted && key !== "u") return key.length === 1;
+    if (this.commands.run(key, event)) return true;
+    if (isEarly || !this.form) return false;
+    if (key !== "Enter") return this.form.pressLabelKey(key, event.shiftKey);
+    this.form.confirm();
+    return true;
+  }
+
+  // By touch the handles are still being dragged after a finger lifts, so there the button marks.
+  #markByMouse(event) {
+    if (event.button === 0 && !event.target.closest?.("button") && this.form?.wantsSpansNow)
+      this.form.markSelection();
+  }
+
+  #submit() {
+    const { current: card } = this.queue;
+    const { draft, rubric, answers } = this.form;
+    const { note, flagged, unclear, pinned } = draft;
+    const answer = { answers, note, flagged, rubric_version: rubric.version, duration_ms: this.#timeSpent };
+    const settling = this.isAdjudication && { saw: card.votes.map(({ seq }) => seq), unclear, pin: pinned };
+    this.queue.label({ ...answer, ...settling }, { ...draft, active: null });
+    if (card.solution) this.#giveFeedback(rubric, answers, card.solution);
+    else if (this.#breaks.tick()) this.#remindOfBreak();
+    else this.#moveOn(`Last answer: ${this.#summary(answer)}.`);
+  }
+
+  get #timeSpent() {
+    return Math.round(performance.now() - this.#paintedAt);
+  }
+
+  #summary({ answers }) {
+    const [main] = this.#rubricShown.questions;
+    const titles = main.labels.length
+      ? chosenLabels(answers[main.id]).map((id) => labelOf(main, id).title)
+      : [];
+    return titles.join(", ") || "a flag";
+  }
+
+  #giveFeedback(rubric, answers, solution) {
+    const onward = () => this.#moveOn("");
+    const onSpan = (span) => this.item.goToSpan(span);
+    this.form = null;
+    this.#onward = onward;
+    fill(this.#parts.form, notices.practiceFeedback(rubric, answers, solution, { onward, onSpan }));
+    this.item.showSpans({ votes: spansIn(rubric, solution.answers) });
+    this.item.focus();
+    this.#refresh();
+    this.#sync.now();
+  }
+
+  #remindOfBreak() {
+    const resume = () => this.#resume();
+    this.#pause(notices.breakReminder(this.data.settings.break_minutes, resume), resume);
+    this.#sync.now();
+  }
+
+  #pause(notice, onward) {
+    this.#onward = onward;
+    this.#showNotice(notice);
+  }
+
+  #resume() {
+    this.#breaks.restart();
+    this.#moveOn("");
+  }
+
+  /** Nothing can be answered from now until the next frame shows what comes next. */
+  #moveOn(message) {
+    this.#paintedAt = Infinity;
+    this.form = this.#onward = null;
+    this.#parts.form.inert = true;
+    this.#renderStatus();
+    cancelAnimationFrame(this.#frame);
+    this.#frame = requestAnimationFrame(() => {
+      this.#frame = null;
+      this.#say(message);
+      this.#showNext();
+      if (this.#outbox.entries().length || !(this.queue.current || this.queue.waiting)) this.#sync.now();
+    });
+  }
+
+  #showNext() {
+    const card = !this.#optOutsPending && this.queue.advance();
+    if (card) this.#showCard(card);
+    else this.#showWaiting();
+  }
+
+  #showCard(card) {
+    const { item, isAdjudication } = this;
+    const { rubric } = this.queue;
+    const draft = this.#drafts.get(card.key);
+    const onChange = (changed) => {
+      this.#drafts.set(card.key, changed);
+      if (this.#drafts.isVolatile) this.#renderStatus();
+    };
+    this.#setStage("item");
+    item.show(card, blursImages(this.data));
+    Object.assign(item.scroller.dataset, { testid: "item", itemKey: card.key });
+    if (isAdjudication) this.dispute.show(card, rubric);
+    const form = new Form(
+      { rubric, card, draft, item, isAdjudication },
+      { onChange, onSubmit: () => form === this.form && this.#submit() },
+    );
+    this.form = form;
+    fill(this.#parts.form, form.element).inert = false;
+    this.#introduce(card, rubric);
+    if (!this.root.querySelector("dialog[open]")) item.focus();
+    this.#paintedAt = performance.now();
+    this.#refresh();
+  }
+
+  #introduce(card, rubric) {
+    if (rubric !== this.#rubricShown) {
+      this.#say("The rubric has changed. Press g for the guidelines.", true);
+      if (this.guidelines.isOpen) this.guidelines.open(rubric);
+    } else if (card.solution) {
+      this.#say("Practice: you will see the gold label after answering.", true);
+    } else if (card.previous) {
+      this.#say("Your earlier answer is filled in.", true);
+    }
+    this.#rubricShown = rubric;
+  }
+
+  #showWaiting() {
+    const { waiting, passed } = this.queue;
+    const { trouble } = this.#sync;
+    const state = JSON.stringify([waiting, passed.size, trouble !== null]);
+    if (state === this.#shownNotice) return;
+    const retryPassed = () => {
+      passed.clear();
+      this.#sync.now();
+    };
+    const facts = { waiting, passed: passed.size, isAdjudication: this.isAdjudication };
+    this.#showNotice(
+      waiting
+        ? notices.emptyQueue(facts, { openSkipped: () => this.openHistory(true), retryPassed })
+        : notices.fetching(trouble),
+    );
+    this.#shownNotice = state;
+  }
+
+  #showNotice(notice) {
+    this.#paintedAt = Infinity;
+    this.form = null;
+    this.#setStage(this.hasStarted ? "notice" : "warning");
+    this.item.clear();
+    this.dispute.clear();
+    delete this.item.scroller.dataset.testid;
+    delete this.item.scroller.dataset.itemKey;
+    fill(this.#parts.notice, notice);
+    if (!this.root.querySelector("dialog[open]")) this.#parts.notice.focus({ preventScroll: true });
+    this.#refresh();
+  }
+
+  #setStage(stage) {
+    this.root.dataset.stage = stage;
+    this.#shownNotice = "";
+    fill(this.#parts.notice);
+    fill(this.#parts.form);
+  }
+
+  #afterSync() {
+    if (this.#signal.aborted) return;
+    for (const card of this.queue.upcoming) imagesOf(card);
+    this.#fillEmptyStage();
+    this.#refresh();
+  }
+
+  #fillEmptyStage() {
+    if (this.form || this.#onward || this.#frame !== null) return;
+    if (this.queue.upcoming.length && !this.#optOutsPending) this.#moveOn(this.#parts.message.textContent);
+    else this.#showWaiting();
+  }
+
+  #onOtherTab(answer) {
+    if (answer) this.queue.noteAnswerElsewhere(answer);
+    if (this.queue.wasAnsweredElsewhere)
+      this.#say(
+        "You have answered this item in another tab. A new answer replaces that one; Skip keeps it.",
+        true,
+      );
+    this.#renderStatus();
+  }
+
+  #revisit(card) {
+    this.queue.revisit(card);
+    if (this.hasStarted) this.#moveOn("");
+  }
+
+  async #reopen(entry) {
+    const { kind, key, answers, note, flagged, unclear = false, pin: pinned = false } = entry.answer;
+    try {
+      const card = await this.#post("card", { key, names: false });
+      if (kind === "label") this.#drafts.set(key, { answers, note, flagged, unclear, pinned });
+      this.#dismiss(entry);
+      this.#revisit(card);
+    } catch (error) {
+      this.#say(error.message, true);
+    }
+  }
+
+  #dismiss(entry) {
+    this.#outbox.dismiss(entry);
+    this.#renderStatus();
+  }
+
+  #wellbeingChoices() {
+    const onBlur = (blurred) => {
+      this.item.isBlurred = blurred;
+    };
+    return wellbeingChoices(this.data, this.#post, { onBlur, onOptOut: (request) => this.#optOut(request) });
+  }
+
+  async #optOut(request) {
+    this.#optOutsPending += 1;
+    this.queue.clear();
+    if (this.hasStarted) this.#moveOn("");
+    await request.catch(() => this.#say("Your choice of categories was not saved.", true));
+    // What arrived meanwhile was chosen before the server knew.
+    this.queue.clear();
+    this.#optOutsPending -= 1;
+    this.#sync.now();
+  }
+
+  #say(text, isImportant = false) {
+    this.#parts.message.textContent = text;
+    this.#parts.message.classList.toggle("gl-important", isImportant);
+  }
+
+  #refresh() {
+    this.commands.refresh();
+    this.#renderStatus();
+  }
+
+  #renderStatus() {
+    this.status.render({
+      ...this.data,
+      progress: this.queue.progress,
+      pending: this.#outbox.entries().length,
+      refused: this.#outbox.refused(),
+      trouble: this.#sync.trouble,
+      isVolatile: this.#outbox.isVolatile || this.#drafts.isVolatile,
+    });
+  }
+}
