@@ -71,8 +71,7 @@ def checked_text(value: object, what: str) -> str:
         raise BadInput(f"{what} must be text.")
     if len(value) > MAX_TEXT_LENGTH:
         raise BadInput(f"{what} has {len(value):,} characters; the limit is {MAX_TEXT_LENGTH:,}.")
-    # A browser can send half an emoji, which UTF-8 cannot hold; that must not cost the answer.
-    return value.encode(errors="replace").decode()
+    return value
 
 
 def _label(question: Question, value: object) -> str:
@@ -91,3 +90,14 @@ def _span(value: object, messages: list[Message]) -> Span:
                 return Span(message=m, part=p, start=start, end=end, quote=quote)
             raise BadInput(f"The quote {shorten(quote)!r} does not stand at {start}–{end} of message {m}.")
     raise BadInput("A span needs message, part, start, end and quote.")
+
+
+def answers_text(answers: Answers) -> str:
+    """Answers on one line, for a table."""
+
+    def text(answer: Any) -> str:
+        if isinstance(answer, list):
+            return ", ".join(map(text, answer))
+        return f"“{shorten(answer['quote'])}”" if isinstance(answer, dict) else str(answer)
+
+    return "; ".join(text(answer) for answer in answers.values() if answer is not None)

@@ -18,3 +18,27 @@ class Undefined:
 
 
 Figure = Estimate | Undefined
+
+
+def number(value: float, *, percent: bool = False, digits: int = 2) -> str:
+    """Rounded, but never to a 0 or a 1 that it is not."""
+    scale, places, unit = (100, 1, "%") if percent else (1, digits, "")
+    while places < 6 and any(
+        round(value * scale, places) == edge * scale != value * scale for edge in (0, 1)
+    ):
+        places += 1
+    return f"{value * scale:.{places}f}{unit}"
+
+
+def interval(figure: Estimate, *, percent: bool = False, digits: int = 2) -> str:
+    return " to ".join(number(limit, percent=percent, digits=digits) for limit in (figure.low, figure.high))
+
+
+def describe(figure: Figure, *, percent: bool = False, digits: int = 2) -> str:
+    if isinstance(figure, Undefined):
+        return f"undefined: {figure.reason}"
+    value, limits = (
+        number(figure.value, percent=percent, digits=digits),
+        interval(figure, percent=percent, digits=digits),
+    )
+    return f"{value} ({limits}, n = {figure.n:,})"

@@ -91,3 +91,8 @@ def field_text(value: object) -> str:
     if value is None:
         return ""
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def categories(value: object) -> list[str]:
+    """The categories that a metadata value puts an item in: each entry of a list, or the value itself."""
+    return [text for one in (value if isinstance(value, list) else [value]) if (text := field_text(one))]

@@ -1,10 +1,18 @@
 """What an import takes from a file, and what an export puts in one."""
 
 from dataclasses import dataclass, field
+from enum import StrEnum
 from pathlib import Path
 
 from annotation.core.answers import Answers
+from annotation.core.errors import shorten
 from annotation.core.item import Image, Item
+
+
+class LabelledBy(StrEnum):
+    UNKNOWN = "unknown"
+    PEOPLE = "people"
+    MODEL = "model"
 
 
 @dataclass(frozen=True)
@@ -54,6 +62,10 @@ class Verdict:
     label: str | None
     raw: str | None
     score: float | None = None
+
+    @property
+    def shown(self) -> str:
+        return self.label or ("" if self.raw is None else f"invalid: {shorten(self.raw, 200)}")
 
 
 @dataclass(frozen=True)

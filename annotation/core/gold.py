@@ -1,0 +1,142 @@
+"""An item's state and gold: one pure function of its labels, its adjudications and the project's rule."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+from annotation.core.answers import Answers, is_asked
+from annotation.core.assignment import labels_needed
+from annotation.core.label import Adjudication, History, Label
+from annotation.core.project import Project, Rule
+from annotation.core.rubric import Question, Rubric
+
+
+class State(StrEnum):
+    PENDING = "pending"
+    AGREED = "agreed"
+    DISPUTED = "disputed"
+    ADJUDICATED = "adjudicated"
+
+
+class Dispute(StrEnum):
+    DISAGREEMENT = "disagreement"
+    FLAG = "flag"
+    CHANGED = "changed"
+
+
+@dataclass(frozen=True, slots=True)
+class ItemState:
+    state: State
+    why: Dispute | None
+    label: str | None
+    answers: Answers | None
+    labels: int
+    # How many more people should be given the item.
+    wanted: int
+    # The blind labels on the main question, as (person, label): what agreement is computed from.
+    votes: tuple[tuple[int, str], ...]
+    # The `seq` of the adjudication that stands, even where the labels alone give the same.
+    final: int | None
+
+
+def derive(history: History, project: Project) -> ItemState:
+    rubric, main = project.rubric, project.rubric.main.id
+    current = history.current()
+    votes = [label.answers for label in current if main in label.answers]
+    needed = _needed(history, project, votes)
+    settled = len(votes) >= needed and _rule_is_met(project, votes)
+
+    adjudication = history.adjudication
+    decided = adjudication if adjudication and main in adjudication.answers else None
+    stands = decided is not None and _saw_the_current_labels(decided, history, current, rubric)
+
+    why = None
+    if decided and not stands:
+        why = Dispute.CHANGED
+    elif not stands and any(label.flagged for label in current):
+        why = Dispute.FLAG
+    elif not stands and len(votes) >= needed and not settled:
+        why = Dispute.DISAGREEMENT
+
+    gold = None
+    state = State.DISPUTED if why else State.PENDING
+    if not why and (stands or settled):
+        enough = votes if len(votes) >= needed else []
+        gold = combined_answers(project, enough, adjudication.answers if adjudication else {})
+        alone = combined_answers(project, enough, {}) if adjudication else gold
+        agreed = settled and all(gold[question.id] == alone[question.id] for question in rubric.deciding)
+        state = State.AGREED if agreed else State.ADJUDICATED
+
+    blind = history.current(blind_only=True)
+    return ItemState(
+        state=state,
+        why=why,
+        label=gold[main] if gold else None,
+        answers=gold,
+        labels=len(votes),
+        wanted=max(0, needed - len(votes)) if history.has_content and not stands else 0,
+        votes=tuple(sorted((label.person, label.answers[main]) for label in blind if main in label.answers)),
+        final=decided.seq if decided and stands else None,
+    )
+
+
+def combined_answers(project: Project, votes: list[Answers], chosen: Answers) -> Answers:
+    """What the adjudicator chose, else what meets the rule, else null. Text and spans are never merged."""
+    answers: Answers = {}
+    for question in project.rubric.questions:
+        asked = is_asked(question, answers)
+        if asked and question.id in chosen:
+            answers[question.id] = chosen[question.id]
+        elif question.labels:
+            winners = _winners(question, votes, project.settings.rule) if asked else []
+            answers[question.id] = winners[0] if winners else None
+    return answers
+
+
+def _needed(history: History, project: Project, votes: list[Answers]) -> int:
+    needed = labels_needed(history.item, project.settings)
+    can_ask_again = project.settings.tie_break and history.has_content
+    if can_ask_again and len(votes) == needed and not _rule_is_met(project, votes):
+        return needed + 1
+    return needed
+
+
+def _rule_is_met(project: Project, votes: list[Answers]) -> bool:
+    answers = combined_answers(project, votes, {})
+    return all(
+        _winners(question, votes, project.settings.rule)
+        for question in project.rubric.deciding
+        if is_asked(question, answers)
+    )
+
+
+def _winners(question: Question, votes: list[Answers], rule: Rule) -> list[Any]:
+    """The answer that meets the rule, if one does. It is None where people agree in leaving it open."""
+    given = [vote.get(question.id) for vote in votes]
+    distinct: list[Any] = []
+    for answer in given:
+        if answer not in distinct:
+            distinct.append(answer)
+    if len(distinct) <= 1:
+        return distinct
+    if rule is Rule.UNANIMOUS:
+        return []
+    first, second, *_ = sorted(distinct, key=given.count, reverse=True)
+    must_exceed = len(given) / 2 if rule is Rule.MAJORITY else given.count(second)
+    return [first] if given.count(first) > must_exceed else []
+
+
+def _saw_the_current_labels(
+    adjudication: Adjudication, history: History, current: list[Label], rubric: Rubric
+) -> bool:
+    """Compared by what they say, so that an answer undone and given again reopens nothing."""
+
+    def substance(labels: list[Label]) -> dict[int, object]:
+        return {
+            label.person: (label.flagged, [label.answers.get(question.id) for question in rubric.deciding])
+            for label in labels
+            if label.flagged or rubric.main.id in label.answers
+        }
+
+    seen = set(adjudication.saw)
+    return substance([label for label in history.labels if label.seq in seen]) == substance(current)

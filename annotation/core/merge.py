@@ -1,0 +1,206 @@
+"""What an import adds to one item: rows that share an id are joined, then compared with what is stored."""
+
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from enum import Enum
+from typing import Any
+
+from annotation.core.answers import Answers
+from annotation.core.errors import BadInput, shorten
+from annotation.core.item import Item, Message, digest, field_text
+from annotation.core.label import History
+from annotation.core.records import Record, Verdict, Vote
+
+
+class Remark(Enum):
+    """What the person importing is told, with a count."""
+
+    MERGED = "rows repeat an earlier row and were merged with it"
+    METADATA_KEPT = "metadata values differ from those already there, which were kept"
+    GROUP_KEPT = "groups differ from those already there, which were kept"
+    LABEL_REPLACED = "labels replace an earlier one by the same person, which stays in the history"
+    FINAL_REPLACED = "final labels replace an earlier one, which stays in the history"
+    VERDICT_REPLACED = "verdicts replace an earlier one by the same judge, which stays in the history"
+
+
+@dataclass
+class Remarks:
+    counts: Counter[Remark] = field(default_factory=Counter)
+    examples: dict[Remark, str] = field(default_factory=dict)
+
+    def add(self, remark: Remark, example: str) -> None:
+        self.counts[remark] += 1
+        self.examples.setdefault(remark, example)
+
+    def sentences(self) -> list[str]:
+        return [f"{r.value.capitalize()}: {n:,} (first: {self.examples[r]})." for r, n in self.counts.items()]
+
+
+@dataclass(frozen=True)
+class Stored:
+    """An item as the workspace has it. `verdicts` holds the current ones, by judge and question."""
+
+    content_hash: str | None
+    metadata: dict[str, Any]
+    group: str | None
+    history: History
+    verdicts: dict[tuple[str, str], Verdict]
+
+
+@dataclass(frozen=True)
+class Addition:
+    """`messages` is empty unless content is to be stored; `metadata` and `group` are the item's new ones."""
+
+    id: str
+    stored: Stored | None
+    messages: list[Message]
+    metadata: dict[str, Any]
+    group: str | None
+    votes: list[Vote]
+    final: Answers | None
+    verdicts: list[Verdict]
+
+    @property
+    def changes_nothing(self) -> bool:
+        same = self.stored and (self.stored.metadata, self.stored.group) == (self.metadata, self.group)
+        return bool(same) and not (self.messages or self.votes or self.final or self.verdicts)
+
+
+def join_rows(rows: list[Record], remarks: Remarks) -> Record:
+    """One record from all the rows of an id. Raises BadInput where they contradict each other."""
+    first, *others = rows
+    if not others:
+        return first
+    item, final = first.item, first.final
+    votes = {vote.annotator: vote for vote in first.votes}
+    verdicts = {(verdict.judge, verdict.question): verdict for verdict in first.verdicts}
+    for row in others:
+        if item.messages and row.item.messages and row.item.messages != item.messages:
+            raise _clash(row, "other content", "Give an --id that tells them apart, such as '{model}/{id}'")
+        if final and row.final and row.final != final:
+            raise _clash(row, "another final label")
+        known = len(votes) + len(verdicts)
+        for vote in row.votes:
+            if votes.setdefault(vote.annotator, vote) != vote:
+                raise _clash(row, f"another label by {vote.annotator!r}")
+        for verdict in row.verdicts:
+            if verdicts.setdefault((verdict.judge, verdict.question), verdict) != verdict:
+                raise _clash(row, f"another verdict by {verdict.judge!r}")
+        if len(votes) + len(verdicts) == known:
+            remarks.add(Remark.MERGED, row.place)
+        metadata, group = _joined_details(item.metadata, item.group, row.item, remarks)
+        item = Item(item.id, item.messages or row.item.messages, metadata, group)
+        final = final or row.final
+    return Record(first.place, item, [], list(votes.values()), final, list(verdicts.values()))
+
+
+def _clash(
+    row: Record, what: str, way_out: str = "Remove one, or give an --id that tells them apart"
+) -> BadInput:
+    return BadInput(f"{row.place} has the same id, {shorten(row.item.id)!r}, with {what}. {way_out}.")
+
+
+def addition(record: Record, stored: Stored | None, people: dict[str, int], remarks: Remarks) -> Addition:
+    """What is new in a record. Raises BadInput if its id already stands for other content."""
+    item = record.item
+    if stored is None:
+        return Addition(
+            item.id,
+            None,
+            item.messages,
+            item.metadata,
+            item.group,
+            record.votes,
+            record.final,
+            record.verdicts,
+        )
+    if item.messages and stored.content_hash not in (None, digest(item.messages)):
+        raise BadInput(
+            f"the project has an item {shorten(item.id)!r} with other content, and labels never move to new "
+            "text. Give these rows ids of their own, for instance with --set model=NAME --id '{model}/{id}'."
+        )
+    metadata, group = _joined_details(stored.metadata, stored.group, item, remarks)
+    example = f"id {shorten(item.id)!r}"
+    votes = [_new_vote(v, people.get(v.annotator), stored.history, remarks, example) for v in record.votes]
+    verdicts = [_new_verdict(verdict, stored, remarks, example) for verdict in record.verdicts]
+    return Addition(
+        id=item.id,
+        stored=stored,
+        messages=[] if stored.content_hash else item.messages,
+        metadata=metadata,
+        group=group,
+        votes=[vote for vote in votes if vote],
+        final=_new_final(record.final, stored.history, any(votes), remarks, example),
+        verdicts=[verdict for verdict in verdicts if verdict],
+    )
+
+
+def _joined_details(
+    metadata: dict[str, Any], group: str | None, later: Item, remarks: Remarks
+) -> tuple[dict[str, Any], str | None]:
+    joined = dict(metadata)
+    for key, value in later.metadata.items():
+        if field_text(joined.setdefault(key, value)) != field_text(value):
+            remarks.add(Remark.METADATA_KEPT, f"{shorten(key)!r} of id {shorten(later.id)!r}")
+    if None not in (group, later.group) and group != later.group:
+        remarks.add(Remark.GROUP_KEPT, f"id {shorten(later.id)!r}")
+    return joined, later.group if group is None else group
+
+
+def _says(answers: Answers, part: Answers) -> bool:
+    return all(answers.get(question) == answer for question, answer in part.items())
+
+
+def _contradicts(answers: Answers, part: Answers) -> bool:
+    return any(answers.get(question, answer) != answer for question, answer in part.items())
+
+
+def _new_vote(
+    vote: Vote, person: int | None, history: History, remarks: Remarks, example: str
+) -> Vote | None:
+    latest = history.latest_by(person)
+    if latest is None:
+        return vote
+    # Comparing with the last import as well keeps a repeat from undoing a change made in the app.
+    imported = [label for label in history.labels if label.person == person and label.imported]
+    if any(_says(label.answers, vote.answers) for label in (latest, *imported[-1:])):
+        return None
+    if _contradicts(latest.answers, vote.answers):
+        remarks.add(Remark.LABEL_REPLACED, example)
+    return replace(
+        vote,
+        answers=latest.answers | vote.answers,
+        note=vote.note or latest.note,
+        flagged=vote.flagged or latest.flagged,
+    )
+
+
+def _new_final(
+    final: Answers | None, history: History, labels_added: bool, remarks: Remarks, example: str
+) -> Answers | None:
+    if final is None:
+        return None
+    standing = history.adjudication.answers if history.adjudication else {}
+    imported = [adjudication.answers for adjudication in history.adjudications if adjudication.imported]
+    if _says(standing, final):
+        # A final that arrives with new labels has seen them.
+        return standing if labels_added else None
+    if imported and _says(imported[-1], final):
+        return None
+    if _contradicts(standing, final):
+        remarks.add(Remark.FINAL_REPLACED, example)
+    return standing | final
+
+
+def _new_verdict(verdict: Verdict, stored: Stored, remarks: Remarks, example: str) -> Verdict | None:
+    current = stored.verdicts.get((verdict.judge, verdict.question))
+    if current is None:
+        return verdict
+    # Verdicts and scores may come from different files, and an alias is no other verdict.
+    if verdict.raw is None or (verdict.label is not None and verdict.label == current.label):
+        verdict = replace(verdict, label=current.label, raw=current.raw)
+    elif current.raw not in (None, verdict.raw):
+        remarks.add(Remark.VERDICT_REPLACED, example)
+    if verdict.score is None:
+        verdict = replace(verdict, score=current.score)
+    return None if verdict == current else verdict

@@ -1,0 +1,58 @@
+"""People and their roles."""
+
+import unicodedata
+from dataclasses import dataclass
+from enum import StrEnum
+
+from annotation.core.errors import BadInput, shorten
+
+MAX_NAME_LENGTH = 100
+
+
+class Role(StrEnum):
+    """Each role may do all that the roles before it may."""
+
+    ANNOTATOR = "annotator"
+    ADJUDICATOR = "adjudicator"
+    ADMIN = "admin"
+
+    def covers(self, needed: "Role") -> bool:
+        order = list(Role)
+        return order.index(self) >= order.index(needed)
+
+
+@dataclass(frozen=True)
+class Person:
+    """`role` holds in every project. Somebody known only from an imported file has none."""
+
+    id: int
+    name: str
+    role: Role | None
+    active: bool
+
+
+@dataclass(frozen=True)
+class Membership:
+    """What is particular to one person in one project."""
+
+    role: Role | None = None
+    set_aside: bool = False
+    opted_out: tuple[str, ...] = ()
+    queue_position: int = 0
+
+
+def role_in_project(person: Person, membership: Membership) -> Role | None:
+    if not person.active:
+        return None
+    return Role.ADMIN if person.role is Role.ADMIN else membership.role or person.role
+
+
+def checked_name(name: str, what: str) -> str:
+    name = unicodedata.normalize("NFC", name.strip())
+    if not name:
+        raise BadInput(f"The {what} needs a name.")
+    if len(name) > MAX_NAME_LENGTH or any(unicodedata.category(c) in ("Cc", "Cs") for c in name):
+        raise BadInput(
+            f"{shorten(name)!r} cannot name a {what}: use one line of at most {MAX_NAME_LENGTH} characters."
+        )
+    return name

@@ -1,0 +1,74 @@
+"""A project and its settings."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+from annotation.core.errors import BadInput
+from annotation.core.rubric import Rubric
+
+DEFAULT_WARNING = (
+    "These items may hold requests, responses or images that are offensive or upsetting. "
+    "You can skip any item, at no cost to you, and stop whenever you like."
+)
+
+
+class Rule(StrEnum):
+    """When an item's labels make gold without an adjudicator. A tie never does."""
+
+    UNANIMOUS = "unanimous"
+    MAJORITY = "majority"
+    PLURALITY = "plurality"
+
+
+# The least and the most that each numeric setting may be.
+RANGES: dict[str, tuple[float, float]] = {
+    "overlap": (1, 1000),
+    "overlap_share": (0, 1),
+    "lease_minutes": (2, 1440),
+    "practice_items": (0, 100),
+    "check_rate": (0, 0.5),
+    "break_minutes": (0, 480),
+}
+
+
+@dataclass(frozen=True)
+class Settings:
+    overlap: int = 2
+    overlap_share: float = 1.0
+    rule: Rule = Rule.UNANIMOUS
+    tie_break: bool = False
+    self_adjudication: bool = False
+    lease_minutes: int = 10
+    show_fields: tuple[str, ...] = ()
+    practice_items: int = 0
+    check_rate: float = 0.0
+    content_warning: str = DEFAULT_WARNING
+    blur_images: bool = False
+    break_minutes: int = 45
+    category_field: str = ""
+
+    def __post_init__(self) -> None:
+        for name, (least, most) in RANGES.items():
+            if not least <= (value := getattr(self, name)) <= most:
+                raise BadInput(f"{name.replace('_', '-')} is {value}; it must be from {least} to {most}.")
+        if self.tie_break and self.rule is Rule.UNANIMOUS:
+            raise BadInput(
+                "A further label cannot make a split unanimous. "
+                "Use tie-break with the rule majority or plurality."
+            )
+        if not self.content_warning.strip():
+            raise BadInput("The content warning cannot be empty.")
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Settings":
+        return cls(**{**stored, "rule": Rule(stored["rule"]), "show_fields": tuple(stored["show_fields"])})
+
+
+@dataclass(frozen=True)
+class Project:
+    id: int
+    name: str
+    settings: Settings
+    rubric: Rubric
+    rubric_version: int
