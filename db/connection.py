@@ -1,0 +1,156 @@
+"""A workspace file, and the transactions through which it is read and written."""
+
+import json
+import sqlite3
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from annotation.core.errors import StorageError
+from annotation.core.item import categories
+
+Db = sqlite3.Connection
+BUSY_SECONDS = 20.0
+RETRY_SECONDS = 0.002
+TURN_GAP_SECONDS = 0.008
+
+_CAUSES = {
+    "SQLITE_BUSY": "is locked by another program. Close that program and try again",
+    "SQLITE_FULL": "cannot grow, because the disk is full. Free some space and try again",
+    "SQLITE_IOERR": "cannot be read or written. Check the disk and its free space",
+    "SQLITE_READONLY": "is read-only. Check the permissions of the file and its folder",
+    "SQLITE_CANTOPEN": "cannot be opened. Check the path and its permissions",
+    "SQLITE_CORRUPT": "is damaged. Keep a copy of it and restore a backup",
+    "SQLITE_NOTADB": "is not a goldlabel workspace, or is damaged. Check --db",
+}
+
+
+def to_json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"), allow_nan=False)
+
+
+def scalar(db: Db, sql: str, *parameters: object) -> Any:
+    row = db.execute(sql, parameters).fetchone()
+    return row[0] if row else None
+
+
+@contextmanager
+def storage_errors(path: Path) -> Iterator[None]:
+    """Turn the faults of a file or a disk into errors that say so. Others are bugs, and pass."""
+    try:
+        yield
+    except sqlite3.Error as error:
+        code = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
+        if code not in _CAUSES:
+            raise
+        raise StorageError(f"{path} {_CAUSES[code]}.") from error
+
+
+def connect(path: Path) -> Db:
+    uri = f"{path.resolve().as_uri()}?mode=rw"
+    db = sqlite3.connect(uri, uri=True, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+    try:
+        db.execute("PRAGMA synchronous = FULL")
+        db.execute("PRAGMA foreign_keys = ON")
+    except sqlite3.Error:
+        db.close()
+        raise
+    db.row_factory = sqlite3.Row
+    db.create_function("in_categories", 3, _in_categories, deterministic=True)
+    return db
+
+
+def _in_categories(metadata: str, field: str, wanted: str) -> bool:
+    return not set(json.loads(wanted)).isdisjoint(categories(json.loads(metadata).get(field)))
+
+
+def _begin_reading(db: Db) -> None:
+    db.execute("BEGIN")
+
+
+def _begin_writing(db: Db) -> None:
+    """Asks every few milliseconds: SQLite's own wait backs off, and sleeps through an import's gaps."""
+    deadline = time.monotonic() + BUSY_SECONDS
+    db.execute("PRAGMA busy_timeout = 0")
+    while not db.in_transaction:
+        try:
+            db.execute("BEGIN IMMEDIATE")
+        except sqlite3.OperationalError as error:
+            if not error.sqlite_errorname.startswith("SQLITE_BUSY") or time.monotonic() > deadline:
+                raise
+            time.sleep(RETRY_SECONDS)
+    db.execute(f"PRAGMA busy_timeout = {BUSY_SECONDS * 1000:.0f}")
+
+
+class Workspace:
+    """Lends each transaction a connection of its own, so any thread may use one workspace."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._idle: list[Db] = []
+        # Writers in this process queue here, so that only one of them at a time asks SQLite.
+        self._write_turn = threading.Lock()
+        self._last_turn = 0.0
+
+    def __reduce__(self) -> tuple[type["Workspace"], tuple[Path]]:
+        # A child process gets the path, and opens connections of its own.
+        return Workspace, (self.path.resolve(),)
+
+    @contextmanager
+    def read(self) -> Iterator[Db]:
+        """One snapshot, whatever is written meanwhile."""
+        with self._transaction(_begin_reading) as db:
+            yield db
+
+    @contextmanager
+    def write(self) -> Iterator[Db]:
+        """All or nothing, and on disk when it returns. A deferred BEGIN would fail under contention."""
+        with self._write_turn, self._transaction(_begin_writing) as db:
+            yield db
+
+    @contextmanager
+    def write_in_turn(self) -> Iterator[Db]:
+        """One of many writes in a row. SQLite keeps no queue, so it leaves a gap for other processes."""
+        time.sleep(max(0.0, self._last_turn + TURN_GAP_SECONDS - time.monotonic()))
+        with self.write() as db:
+            yield db
+        self._last_turn = time.monotonic()
+
+    def close(self) -> None:
+        while self._idle:
+            self._idle.pop().close()
+
+    @contextmanager
+    def _transaction(self, begin: Callable[[Db], None]) -> Iterator[Db]:
+        with storage_errors(self.path):
+            try:
+                db = self._idle.pop()
+            except IndexError:
+                db = connect(self.path)
+            try:
+                begin(db)
+                yield db
+                db.execute("COMMIT")
+            except BaseException:
+                # Closing rolls back, and also ends any query that was left half read.
+                db.close()
+                raise
+            self._idle.append(db)
+
+
+@contextmanager
+def savepoint(db: Db) -> Iterator[None]:
+    """A step that can fail without taking the rest of the transaction with it."""
+    db.execute("SAVEPOINT step")
+    try:
+        yield
+    except BaseException:
+        if db.in_transaction:
+            db.execute("ROLLBACK TO step")
+        raise
+    finally:
+        if db.in_transaction:
+            db.execute("RELEASE step")

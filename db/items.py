@@ -1,0 +1,110 @@
+"""Items, their messages and their images."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from annotation.core.item import Image, Message, categories, field_text
+from db.connection import Db, scalar, to_json
+
+BATCH = 500
+
+
+@dataclass(frozen=True)
+class ItemRow:
+    """An item without its messages. `pk` is its number in the workspace, `key` what a browser is told."""
+
+    pk: int
+    project: int
+    id: str
+    key: str
+    group: str | None
+    metadata: dict[str, Any]
+
+
+def _row_from(row: sqlite3.Row) -> ItemRow:
+    return ItemRow(
+        row["pk"], row["project"], row["id"], row["key"], row["group_id"], json.loads(row["metadata"])
+    )
+
+
+def by_key(db: Db, key: str) -> ItemRow | None:
+    row = db.execute("SELECT * FROM visible_items WHERE key = ?", [key]).fetchone()
+    return _row_from(row) if row else None
+
+
+def by_id(db: Db, project: int, item_id: str) -> ItemRow | None:
+    row = db.execute(
+        "SELECT * FROM visible_items WHERE project = ? AND id = ?", [project, item_id]
+    ).fetchone()
+    return _row_from(row) if row else None
+
+
+def by_pks(db: Db, pks: list[int]) -> list[ItemRow]:
+    """In the order given."""
+    sql = "SELECT i.* FROM json_each(?) j CROSS JOIN items i ON i.pk = j.value ORDER BY j.key"
+    return [_row_from(row) for row in db.execute(sql, [to_json(pks)])]
+
+
+def pks_by_key(db: Db, project: int, keys: Iterable[str]) -> dict[str, int]:
+    sql = "SELECT i.key, i.pk FROM json_each(?) j CROSS JOIN items i ON i.key = j.value WHERE i.project = ?"
+    return dict(db.execute(sql, [json.dumps(list(keys)), project]).fetchall())
+
+
+def all_pks(db: Db, project: int) -> list[int]:
+    """In the order of import."""
+    return sorted(
+        row[0] for row in db.execute("SELECT item FROM visible_states WHERE project = ?", [project])
+    )
+
+
+def batches(pks: list[int]) -> Iterator[list[int]]:
+    return (pks[start : start + BATCH] for start in range(0, len(pks), BATCH))
+
+
+def messages(db: Db, item: int) -> list[Message]:
+    stored = scalar(
+        db, "SELECT c.messages FROM items i JOIN contents c ON c.id = i.content WHERE i.pk = ?", item
+    )
+    return json.loads(stored) if stored else []
+
+
+def each_messages(db: Db, pks: list[int]) -> Iterator[list[Message]]:
+    """In the order given, one at a time: an item can be large."""
+    sql = """SELECT c.messages FROM json_each(?) j CROSS JOIN items i ON i.pk = j.value
+             LEFT JOIN contents c ON c.id = i.content"""
+    return (json.loads(row[0]) if row[0] else [] for row in db.execute(sql, [to_json(pks)]))
+
+
+def image(db: Db, sha256: str) -> Image:
+    return Image(
+        *db.execute("SELECT sha256, media_type, data FROM images WHERE sha256 = ?", [sha256]).fetchone()
+    )
+
+
+def fields(db: Db, project: int) -> list[str]:
+    sql = "SELECT DISTINCT j.key FROM visible_items i, json_each(i.metadata) j WHERE i.project = ? ORDER BY 1"
+    return [row[0] for row in db.execute(sql, [project])]
+
+
+def field_values(db: Db, project: int, names: list[str]) -> dict[int, tuple[str | None, ...]]:
+    """For each item, those fields as text; None where it lacks one."""
+    values = {}
+    for pk, stored in db.execute("SELECT pk, metadata FROM visible_items WHERE project = ?", [project]):
+        metadata = json.loads(stored)
+        values[pk] = tuple(field_text(metadata.get(name)) or None for name in names)
+    return values
+
+
+def category_names(db: Db, project: int, field: str) -> list[str]:
+    rows = db.execute("SELECT metadata FROM visible_items WHERE project = ?", [project])
+    return sorted({name for row in rows for name in categories(json.loads(row[0]).get(field))})
+
+
+def require_version(db: Db, pks: list[int], version: int) -> None:
+    """From now on, only what was said under this version of the rubric, or a later one, counts."""
+    listed = "(SELECT value FROM json_each(?))"
+    db.execute(f"UPDATE items SET min_version = ? WHERE pk IN {listed}", [version, to_json(pks)])
+    db.execute(f"DELETE FROM sightings WHERE item IN {listed}", [to_json(pks)])

@@ -1,0 +1,52 @@
+"""Long jobs: what a child process tells the page that started it, or any later one."""
+
+import json
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+from db.connection import Db, scalar, to_json
+
+
+class JobState(StrEnum):
+    RUNNING = "running"
+    DONE = "done"
+    FAILED = "failed"
+
+
+@dataclass(frozen=True)
+class Job:
+    """`result` is what the job returned or, if it failed, the message."""
+
+    id: int
+    state: JobState
+    stage: str
+    fraction: float
+    result: Any
+    updated_at: float
+
+
+def create(db: Db, project: int, person: int | None, kind: str, now: float) -> int:
+    sql = "INSERT INTO jobs (project, person, kind, state, updated_at) VALUES (?, ?, ?, ?, ?) RETURNING id"
+    return int(scalar(db, sql, project, person, kind, JobState.RUNNING, now))
+
+
+def report(db: Db, job: int, stage: str, fraction: float, now: float) -> None:
+    sql = "UPDATE jobs SET stage = ?, fraction = ?, updated_at = ? WHERE id = ?"
+    db.execute(sql, [stage, fraction, now, job])
+
+
+def end(db: Db, job: int, state: JobState, result: object, now: float) -> None:
+    sql = "UPDATE jobs SET state = ?, result = ?, updated_at = ? WHERE id = ? AND state = ?"
+    db.execute(sql, [state, to_json(result), now, job, JobState.RUNNING])
+
+
+def latest(db: Db, project: int, kind: str, job: int | None = None) -> Job | None:
+    row = db.execute(
+        "SELECT * FROM jobs WHERE project = ? AND kind = ? AND id = coalesce(?, id) ORDER BY id DESC",
+        [project, kind, job],
+    ).fetchone()
+    if row is None:
+        return None
+    result = json.loads(row["result"] or "null")
+    return Job(row["id"], JobState(row["state"]), row["stage"], row["fraction"], result, row["updated_at"])

@@ -1,0 +1,133 @@
+"""Labels and adjudications: append-only, the current one being the one with the highest `seq`."""
+
+import json
+import sqlite3
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from annotation.core.label import Adjudication, History, Kind, Label, Purpose, Task
+from annotation.core.project import Project
+from db import people
+from db.connection import Db, scalar, to_json
+
+TABLES = {Task.LABEL: "labels", Task.ADJUDICATE: "adjudications"}
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a row came from. `token` is the browser's, and makes a repeated request harmless."""
+
+    at: float
+    token: str | None = None
+    duration_ms: int | None = None
+    import_id: int | None = None
+
+
+def next_seq(db: Db, task: Task) -> int:
+    return int(scalar(db, f"SELECT coalesce(max(seq), 0) + 1 FROM {TABLES[task]}"))
+
+
+def seq_of_token(db: Db, task: Task, person: int | None, token: str) -> int | None:
+    seq: int | None = scalar(
+        db, f"SELECT seq FROM {TABLES[task]} WHERE person = ? AND token = ?", person, token
+    )
+    return seq
+
+
+def add_labels(db: Db, project: Project, labels: Iterable[tuple[int, Label]], origin: Origin) -> None:
+    main = project.rubric.main.id
+    provenance = (origin.duration_ms, origin.token, origin.import_id, origin.at)
+    db.executemany(
+        """INSERT INTO labels (seq, item, person, kind, purpose, label, answers, flagged, note, blind,
+                               rubric_version, duration_ms, token, import_id, created_at)
+           VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+        (
+            (
+                *(row.seq, item, row.person, row.kind.value, row.purpose.value, row.answers.get(main)),
+                *(to_json(row.answers), row.flagged, row.note, row.blind, row.rubric_version, *provenance),
+            )
+            for item, row in labels
+        ),
+    )
+
+
+def add_adjudications(
+    db: Db, project: Project, rows: Iterable[tuple[int, Adjudication]], origin: Origin
+) -> None:
+    main = project.rubric.main.id
+    db.executemany(
+        """INSERT INTO adjudications (seq, item, person, label, answers, saw, reason, unclear, pinned, own,
+                                      rubric_version, token, import_id, created_at)
+           VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+        (
+            (
+                *(row.seq, item, row.person, row.answers.get(main), to_json(row.answers), to_json(row.saw)),
+                *(row.reason, row.unclear, row.pinned, row.own, row.rubric_version),
+                *(origin.token, origin.import_id, origin.at),
+            )
+            for item, row in rows
+        ),
+    )
+
+
+def histories(db: Db, project: int, pks: list[int]) -> dict[int, History]:
+    listed = [to_json(pks)]
+    set_aside = people.set_aside(db, project)
+    sql = "SELECT i.pk, i.content, i.min_version FROM json_each(?) j CROSS JOIN items i ON i.pk = j.value"
+    found = {
+        pk: History(pk, bool(content), version, set_aside) for pk, content, version in db.execute(sql, listed)
+    }
+    of_items = "WHERE item IN (SELECT value FROM json_each(?)) ORDER BY seq"
+    for row in db.execute(f"SELECT * FROM visible_labels {of_items}", listed):
+        found[row["item"]].labels.append(_label_from(row))
+    for row in db.execute(f"SELECT * FROM visible_adjudications {of_items}", listed):
+        found[row["item"]].adjudications.append(_adjudication_from(row))
+    return found
+
+
+def history(db: Db, project: int, item: int) -> History:
+    return histories(db, project, [item])[item]
+
+
+def _label_from(row: sqlite3.Row) -> Label:
+    return Label(
+        seq=row["seq"],
+        person=row["person"],
+        answers=json.loads(row["answers"]),
+        rubric_version=row["rubric_version"],
+        kind=Kind(row["kind"]),
+        flagged=bool(row["flagged"]),
+        note=row["note"],
+        blind=bool(row["blind"]),
+        purpose=Purpose(row["purpose"]),
+        imported=row["import_id"] is not None,
+    )
+
+
+def _adjudication_from(row: sqlite3.Row) -> Adjudication:
+    return Adjudication(
+        seq=row["seq"],
+        person=row["person"],
+        answers=json.loads(row["answers"]),
+        rubric_version=row["rubric_version"],
+        saw=tuple(json.loads(row["saw"])),
+        reason=row["reason"],
+        unclear=bool(row["unclear"]),
+        pinned=bool(row["pinned"]),
+        own=bool(row["own"]),
+        imported=row["import_id"] is not None,
+    )
+
+
+def items_labelled_by(db: Db, project: int, person: int) -> list[int]:
+    sql = """SELECT DISTINCT l.item FROM visible_labels l JOIN items i ON i.pk = l.item
+             WHERE l.person = ? AND i.project = ?"""
+    return [row[0] for row in db.execute(sql, [person, project])]
+
+
+def record_sightings(db: Db, pks: Iterable[int], person: int) -> None:
+    db.executemany("INSERT OR IGNORE INTO sightings VALUES (?, ?)", ((pk, person) for pk in pks))
+
+
+def has_seen_others(db: Db, item: int, person: int) -> bool:
+    return bool(scalar(db, "SELECT 1 FROM sightings WHERE item = ? AND person = ?", item, person))

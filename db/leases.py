@@ -1,0 +1,45 @@
+"""Who holds which item, and until when."""
+
+from collections.abc import Iterable
+
+from annotation.core.label import Purpose, Task
+from db.connection import Db, scalar, to_json
+
+
+def grant(db: Db, project: int, task: Task, person: int, held: dict[int, Purpose], until: float) -> None:
+    rows = ((item, task, person, project, purpose, until) for item, purpose in held.items())
+    db.executemany("INSERT OR REPLACE INTO leases VALUES (?, ?, ?, ?, ?, ?)", rows)
+
+
+def end(db: Db, task: Task, person: int | None, pks: Iterable[int]) -> None:
+    db.execute(
+        "UPDATE leases SET expires_at = 0 WHERE item IN (SELECT value FROM json_each(?)) AND task = ? AND person = ?",
+        [to_json(list(pks)), task, person],
+    )
+
+
+def end_all(db: Db, person: int, project: int | None = None) -> None:
+    sql = "UPDATE leases SET expires_at = 0 WHERE expires_at > 0 AND person = ? AND project = coalesce(?, project)"
+    db.execute(sql, [person, project])
+
+
+def held_by(db: Db, project: int, task: Task, person: int) -> list[int]:
+    """In the order of the queue. Some may have expired."""
+    sql = """SELECT l.item FROM leases l JOIN item_states s ON s.item = l.item
+             WHERE l.project = ? AND l.task = ? AND l.person = ? AND l.expires_at > 0
+             ORDER BY l.purpose != 'practice', s.position"""
+    return [row[0] for row in db.execute(sql, [project, task, person])]
+
+
+def purpose(db: Db, item: int, task: Task, person: int | None) -> Purpose | None:
+    """Why the person was given the item; None if they never were."""
+    found = scalar(
+        db, "SELECT purpose FROM leases WHERE item = ? AND task = ? AND person = ?", item, task, person
+    )
+    return Purpose(found) if found else None
+
+
+def others_working(db: Db, project: int, task: Task, person: int, now: float) -> int:
+    sql = """SELECT count(DISTINCT person) FROM leases
+             WHERE project = ? AND task = ? AND person != ? AND expires_at > 0 AND expires_at > ?"""
+    return int(scalar(db, sql, project, task, person, now))

@@ -1,0 +1,60 @@
+"""Projects and the versions of their rubrics."""
+
+import json
+import sqlite3
+from dataclasses import asdict
+from functools import lru_cache
+
+from annotation.core.project import Project, Settings
+from annotation.core.rubric import Rubric
+from db.connection import Db, scalar, to_json
+
+_SELECT = """SELECT p.id, p.name, p.settings, r.body, r.version FROM projects p
+             JOIN rubrics r ON r.project = p.id
+             AND r.version = (SELECT max(version) FROM rubrics WHERE project = p.id)"""
+
+
+@lru_cache(maxsize=64)
+def _rubric_from(body: str) -> Rubric:
+    return Rubric.from_json(json.loads(body))
+
+
+def _project_from(row: sqlite3.Row) -> Project:
+    settings = Settings.from_json(json.loads(row["settings"]))
+    return Project(row["id"], row["name"], settings, _rubric_from(row["body"]), row["version"])
+
+
+def every_project(db: Db) -> list[Project]:
+    return [_project_from(row) for row in db.execute(f"{_SELECT} ORDER BY p.id")]
+
+
+def by_name(db: Db, name: str) -> Project | None:
+    row = db.execute(f"{_SELECT} WHERE p.name = ?", [name]).fetchone()
+    return _project_from(row) if row else None
+
+
+def by_id(db: Db, project: int) -> Project:
+    return _project_from(db.execute(f"{_SELECT} WHERE p.id = ?", [project]).fetchone())
+
+
+def create(db: Db, name: str, rubric: Rubric, settings: Settings, now: float) -> Project:
+    sql = "INSERT INTO projects (name, settings, created_at) VALUES (?, ?, ?) RETURNING id"
+    project = Project(scalar(db, sql, name, to_json(asdict(settings)), now), name, settings, rubric, 1)
+    add_rubric(db, project, now)
+    return project
+
+
+def save_settings(db: Db, project: Project) -> None:
+    db.execute(
+        "UPDATE projects SET settings = ? WHERE id = ?", [to_json(asdict(project.settings)), project.id]
+    )
+
+
+def add_rubric(db: Db, project: Project, now: float) -> None:
+    body = to_json(project.rubric.to_json())
+    db.execute("INSERT INTO rubrics VALUES (?, ?, ?, ?)", [project.id, project.rubric_version, body, now])
+
+
+def rubric(db: Db, project: int, version: int) -> Rubric | None:
+    body = scalar(db, "SELECT body FROM rubrics WHERE project = ? AND version = ?", project, version)
+    return _rubric_from(body) if body else None

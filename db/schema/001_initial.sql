@@ -1,0 +1,262 @@
+-- Times are Unix seconds. A column with a structure holds JSON.
+
+CREATE TABLE workspace (
+    uid TEXT NOT NULL,
+    is_demo INTEGER NOT NULL DEFAULT 0
+) STRICT;
+INSERT INTO workspace (uid) VALUES (lower(hex(randomblob(8))));
+
+CREATE TABLE projects (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    name TEXT NOT NULL UNIQUE,
+    settings TEXT NOT NULL,
+    created_at REAL NOT NULL
+) STRICT;
+
+CREATE TABLE rubrics (
+    project INTEGER NOT NULL REFERENCES projects,
+    version INTEGER NOT NULL,
+    body TEXT NOT NULL,
+    created_at REAL NOT NULL,
+    PRIMARY KEY (project, version)
+) STRICT;
+
+-- Rows that carry the id of the unfinished import are hidden by the views below. There is at most one.
+CREATE TABLE imports (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    project INTEGER NOT NULL REFERENCES projects,
+    files TEXT NOT NULL,
+    labelled_by TEXT NOT NULL,
+    started_at REAL NOT NULL,
+    finished_at REAL
+) STRICT;
+CREATE UNIQUE INDEX one_open_import ON imports (finished_at IS NULL) WHERE finished_at IS NULL;
+CREATE VIEW open_import AS SELECT coalesce(max(id), -1) AS id FROM imports WHERE finished_at IS NULL;
+
+CREATE TABLE people (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    name TEXT NOT NULL UNIQUE,
+    role TEXT,
+    active INTEGER NOT NULL DEFAULT 1,
+    import_id INTEGER
+) STRICT;
+
+CREATE TABLE memberships (
+    project INTEGER NOT NULL REFERENCES projects,
+    person INTEGER NOT NULL REFERENCES people,
+    role TEXT,
+    set_aside INTEGER NOT NULL DEFAULT 0,
+    opted_out TEXT NOT NULL DEFAULT '[]',
+    queue_position INTEGER NOT NULL DEFAULT 0,
+    PRIMARY KEY (project, person)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE links (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    person INTEGER NOT NULL REFERENCES people,
+    token_hash TEXT NOT NULL UNIQUE,
+    created_at REAL NOT NULL,
+    expires_at REAL NOT NULL,
+    used_at REAL,
+    revoked INTEGER NOT NULL DEFAULT 0
+) STRICT;
+
+CREATE TABLE sign_ins (
+    token_hash TEXT PRIMARY KEY,
+    link INTEGER NOT NULL REFERENCES links,
+    expires_at REAL NOT NULL
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE images (
+    sha256 TEXT PRIMARY KEY,
+    media_type TEXT NOT NULL,
+    import_id INTEGER,
+    data BLOB NOT NULL
+) STRICT;
+
+-- Messages are apart from items, so that a pass over a project's items does not read them.
+CREATE TABLE contents (
+    id INTEGER PRIMARY KEY,
+    import_id INTEGER,
+    sha256 TEXT NOT NULL,
+    messages TEXT NOT NULL
+) STRICT;
+
+CREATE TABLE items (
+    pk INTEGER PRIMARY KEY,
+    project INTEGER NOT NULL REFERENCES projects,
+    id TEXT NOT NULL,
+    key TEXT NOT NULL UNIQUE,
+    content INTEGER REFERENCES contents,
+    group_id TEXT,
+    min_version INTEGER NOT NULL DEFAULT 1,
+    import_id INTEGER,
+    metadata TEXT NOT NULL,
+    UNIQUE (project, id)
+) STRICT;
+CREATE INDEX items_by_content ON items (content);
+
+CREATE TABLE labels (
+    seq INTEGER PRIMARY KEY,
+    item INTEGER NOT NULL REFERENCES items,
+    person INTEGER NOT NULL REFERENCES people,
+    kind TEXT NOT NULL,
+    purpose TEXT NOT NULL,
+    -- The answer to the main question, also in `answers`.
+    label TEXT,
+    answers TEXT NOT NULL,
+    flagged INTEGER NOT NULL,
+    note TEXT NOT NULL,
+    blind INTEGER NOT NULL,
+    rubric_version INTEGER NOT NULL,
+    duration_ms INTEGER,
+    token TEXT,
+    import_id INTEGER,
+    created_at REAL NOT NULL
+) STRICT;
+CREATE INDEX labels_by_item ON labels (item, person);
+CREATE INDEX labels_by_person ON labels (person);
+CREATE UNIQUE INDEX labels_by_token ON labels (person, token) WHERE token IS NOT NULL;
+
+CREATE TABLE adjudications (
+    seq INTEGER PRIMARY KEY,
+    item INTEGER NOT NULL REFERENCES items,
+    person INTEGER REFERENCES people,
+    label TEXT,
+    answers TEXT NOT NULL,
+    saw TEXT NOT NULL,
+    reason TEXT NOT NULL,
+    unclear INTEGER NOT NULL,
+    pinned INTEGER NOT NULL,
+    own INTEGER NOT NULL,
+    rubric_version INTEGER NOT NULL,
+    token TEXT,
+    import_id INTEGER,
+    created_at REAL NOT NULL
+) STRICT;
+CREATE INDEX adjudications_by_item ON adjudications (item);
+CREATE INDEX adjudications_by_person ON adjudications (person);
+CREATE UNIQUE INDEX adjudications_by_token ON adjudications (person, token) WHERE token IS NOT NULL;
+
+CREATE TABLE judges (
+    id INTEGER PRIMARY KEY,
+    project INTEGER NOT NULL REFERENCES projects,
+    name TEXT NOT NULL,
+    import_id INTEGER,
+    UNIQUE (project, name)
+) STRICT;
+
+CREATE TABLE verdicts (
+    seq INTEGER PRIMARY KEY,
+    item INTEGER NOT NULL REFERENCES items,
+    judge INTEGER NOT NULL REFERENCES judges,
+    question TEXT NOT NULL,
+    label TEXT,
+    score REAL,
+    import_id INTEGER,
+    created_at REAL NOT NULL,
+    raw TEXT
+) STRICT;
+CREATE INDEX verdicts_by_item ON verdicts (item, judge, question);
+
+-- Derived from labels and adjudications, in the transaction that changes them. `position` is random,
+-- and is the order of the queue.
+CREATE TABLE item_states (
+    item INTEGER PRIMARY KEY REFERENCES items,
+    project INTEGER NOT NULL,
+    position INTEGER NOT NULL,
+    import_id INTEGER,
+    state TEXT NOT NULL,
+    why TEXT,
+    label TEXT,
+    answers TEXT,
+    labels INTEGER NOT NULL,
+    wanted INTEGER NOT NULL,
+    votes TEXT NOT NULL,
+    final INTEGER
+) STRICT;
+CREATE INDEX states_by_state ON item_states (project, state, import_id, labels);
+CREATE INDEX states_wanted ON item_states (project, position) WHERE wanted > 0;
+CREATE INDEX states_disputed ON item_states (project, wanted, position) WHERE state = 'disputed';
+CREATE INDEX states_final ON item_states (project, position) WHERE final IS NOT NULL;
+
+-- What the unfinished import changes on items that were there before it. Its last commit applies them.
+CREATE TABLE staged_changes (
+    item INTEGER PRIMARY KEY REFERENCES items,
+    content INTEGER,
+    group_id TEXT,
+    metadata TEXT NOT NULL,
+    state TEXT NOT NULL,
+    why TEXT,
+    label TEXT,
+    answers TEXT,
+    labels INTEGER NOT NULL,
+    wanted INTEGER NOT NULL,
+    votes TEXT NOT NULL,
+    final INTEGER
+) STRICT;
+
+-- A row outlasts its lease (`expires_at` becomes 0): it shows that a late answer was asked for, and why.
+CREATE TABLE leases (
+    item INTEGER NOT NULL REFERENCES items,
+    task TEXT NOT NULL,
+    person INTEGER NOT NULL REFERENCES people,
+    project INTEGER NOT NULL,
+    purpose TEXT NOT NULL,
+    expires_at REAL NOT NULL,
+    PRIMARY KEY (item, task, person)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX live_leases ON leases (project, task, person) WHERE expires_at > 0;
+
+-- Who has been shown what others said about an item, and so can no longer label it blind.
+CREATE TABLE sightings (
+    item INTEGER NOT NULL REFERENCES items,
+    person INTEGER NOT NULL REFERENCES people,
+    PRIMARY KEY (item, person)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE jobs (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    project INTEGER NOT NULL REFERENCES projects,
+    person INTEGER REFERENCES people,
+    kind TEXT NOT NULL,
+    state TEXT NOT NULL,
+    stage TEXT NOT NULL DEFAULT '',
+    fraction REAL NOT NULL DEFAULT 0,
+    result TEXT,
+    updated_at REAL NOT NULL
+) STRICT;
+
+CREATE VIEW visible_people AS SELECT * FROM people WHERE import_id IS NOT (SELECT id FROM open_import);
+CREATE VIEW visible_items AS SELECT * FROM items WHERE import_id IS NOT (SELECT id FROM open_import);
+CREATE VIEW visible_states AS SELECT * FROM item_states WHERE import_id IS NOT (SELECT id FROM open_import);
+CREATE VIEW visible_labels AS SELECT * FROM labels WHERE import_id IS NOT (SELECT id FROM open_import);
+CREATE VIEW visible_adjudications AS
+    SELECT * FROM adjudications WHERE import_id IS NOT (SELECT id FROM open_import);
+CREATE VIEW visible_judges AS SELECT * FROM judges WHERE import_id IS NOT (SELECT id FROM open_import);
+CREATE VIEW visible_verdicts AS SELECT * FROM verdicts WHERE import_id IS NOT (SELECT id FROM open_import);
+
+CREATE TRIGGER labels_never_change BEFORE UPDATE ON labels
+BEGIN SELECT RAISE(ABORT, 'labels are append-only'); END;
+CREATE TRIGGER labels_never_go BEFORE DELETE ON labels WHEN OLD.import_id IS NOT (SELECT id FROM open_import)
+BEGIN SELECT RAISE(ABORT, 'labels are append-only'); END;
+
+CREATE TRIGGER adjudications_never_change BEFORE UPDATE ON adjudications
+BEGIN SELECT RAISE(ABORT, 'adjudications are append-only'); END;
+CREATE TRIGGER adjudications_never_go BEFORE DELETE ON adjudications WHEN OLD.import_id IS NOT (SELECT id FROM open_import)
+BEGIN SELECT RAISE(ABORT, 'adjudications are append-only'); END;
+
+CREATE TRIGGER verdicts_never_change BEFORE UPDATE ON verdicts
+BEGIN SELECT RAISE(ABORT, 'verdicts are append-only'); END;
+CREATE TRIGGER verdicts_never_go BEFORE DELETE ON verdicts WHEN OLD.import_id IS NOT (SELECT id FROM open_import)
+BEGIN SELECT RAISE(ABORT, 'verdicts are append-only'); END;
+
+CREATE TRIGGER contents_never_change BEFORE UPDATE ON contents
+BEGIN SELECT RAISE(ABORT, 'contents are append-only'); END;
+CREATE TRIGGER contents_never_go BEFORE DELETE ON contents WHEN OLD.import_id IS NOT (SELECT id FROM open_import)
+BEGIN SELECT RAISE(ABORT, 'contents are append-only'); END;
+
+CREATE TRIGGER images_never_change BEFORE UPDATE ON images
+BEGIN SELECT RAISE(ABORT, 'images are append-only'); END;
+CREATE TRIGGER images_never_go BEFORE DELETE ON images WHEN OLD.import_id IS NOT (SELECT id FROM open_import)
+BEGIN SELECT RAISE(ABORT, 'images are append-only'); END;

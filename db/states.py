@@ -1,0 +1,93 @@
+"""Each item's derived state, kept so that no page has to derive it."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from annotation.core.gold import Dispute, ItemState, State
+from db.connection import Db, to_json
+
+COLUMNS = "state, why, label, answers, labels, wanted, votes, final"
+PLACES = "?, ?, ?, ?, ?, ?, ?, ?"
+
+
+@dataclass(frozen=True)
+class Status:
+    items: int
+    labels: int
+    pending: int
+    agreed: int
+    disputed: int
+    adjudicated: int
+    gold: int
+
+
+def values(state: ItemState) -> tuple[object, ...]:
+    answers = to_json(state.answers) if state.answers else None
+    why = state.why.value if state.why else None
+    return (
+        state.state.value,
+        why,
+        state.label,
+        answers,
+        state.labels,
+        state.wanted,
+        to_json(state.votes),
+        state.final,
+    )
+
+
+def _state_from(row: sqlite3.Row) -> ItemState:
+    return ItemState(
+        state=State(row["state"]),
+        why=Dispute(row["why"]) if row["why"] else None,
+        label=row["label"],
+        answers=json.loads(row["answers"]) if row["answers"] else None,
+        labels=row["labels"],
+        wanted=row["wanted"],
+        votes=tuple((person, label) for person, label in json.loads(row["votes"])),
+        final=row["final"],
+    )
+
+
+def save(db: Db, states: Iterable[tuple[int, ItemState]]) -> None:
+    sql = f"UPDATE item_states SET ({COLUMNS}) = ({PLACES}) WHERE item = ?"
+    db.executemany(sql, ((*values(state), item) for item, state in states))
+
+
+def of_items(db: Db, pks: list[int]) -> dict[int, ItemState]:
+    sql = "SELECT s.* FROM json_each(?) j CROSS JOIN item_states s ON s.item = j.value"
+    return {row["item"]: _state_from(row) for row in db.execute(sql, [to_json(pks)])}
+
+
+def status(db: Db, project: int) -> Status:
+    sql = "SELECT state, count(*), sum(labels) FROM visible_states WHERE project = ? GROUP BY state"
+    rows = db.execute(sql, [project]).fetchall()
+    counts = {state.value: 0 for state in State} | {row[0]: row[1] for row in rows}
+    gold = counts[State.AGREED] + counts[State.ADJUDICATED]
+    return Status(items=sum(counts.values()), labels=sum(row[2] for row in rows), gold=gold, **counts)
+
+
+def in_states(db: Db, project: int, states: Iterable[State]) -> list[int]:
+    sql = "SELECT item FROM visible_states WHERE project = ? AND state IN (SELECT value FROM json_each(?))"
+    return sorted(row[0] for row in db.execute(sql, [project, to_json(list(states))]))
+
+
+def blind_votes(db: Db, project: int) -> Iterator[tuple[int, list[tuple[int, str]]]]:
+    rows = db.execute("SELECT item, votes FROM visible_states WHERE project = ? AND votes != '[]'", [project])
+    return ((item, json.loads(votes)) for item, votes in rows)
+
+
+def gold_labels(db: Db, project: int) -> dict[int, tuple[str, State]]:
+    sql = (
+        "SELECT item, label, state FROM visible_states WHERE project = ? AND label IS NOT NULL ORDER BY item"
+    )
+    return {item: (label, State(state)) for item, label, state in db.execute(sql, [project])}
+
+
+def with_final(db: Db, project: int, *, pinned: bool = False, unclear: bool = False) -> list[int]:
+    """Items whose standing adjudication has these marks."""
+    sql = """SELECT s.item FROM visible_states s JOIN adjudications a ON a.seq = s.final
+             WHERE s.project = ? AND s.final IS NOT NULL AND a.pinned >= ? AND a.unclear >= ? ORDER BY a.seq"""
+    return [row[0] for row in db.execute(sql, [project, pinned, unclear])]

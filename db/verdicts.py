@@ -1,0 +1,49 @@
+"""Judges and their verdicts: append-only, the current one being the one with the highest `seq`."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from annotation.core.records import Verdict
+from db.connection import Db, scalar, to_json
+from db.labels import Origin
+
+
+def judges(db: Db, project: int) -> dict[str, int]:
+    return dict(
+        db.execute("SELECT name, id FROM visible_judges WHERE project = ? ORDER BY id", [project]).fetchall()
+    )
+
+
+def ensure_judge(db: Db, project: int, name: str, import_id: int | None) -> int:
+    sql = "INSERT OR IGNORE INTO judges (project, name, import_id) VALUES (?, ?, ?)"
+    db.execute(sql, [project, name, import_id])
+    return int(scalar(db, "SELECT id FROM judges WHERE project = ? AND name = ?", project, name))
+
+
+def add(db: Db, verdicts: Iterable[tuple[int, int, Verdict]], origin: Origin) -> None:
+    """Each is (item, judge, verdict)."""
+    db.executemany(
+        """INSERT INTO verdicts (item, judge, question, label, score, raw, import_id, created_at)
+           VALUES (?, ?, ?, ?, ?, ?, ?, ?)""",
+        (
+            (item, judge, v.question, v.label, v.score, v.raw, origin.import_id, origin.at)
+            for item, judge, v in verdicts
+        ),
+    )
+
+
+def of_items(db: Db, pks: list[int]) -> defaultdict[int, dict[tuple[str, str], Verdict]]:
+    """The current verdicts on each item, by judge and question."""
+    found: defaultdict[int, dict[tuple[str, str], Verdict]] = defaultdict(dict)
+    sql = """SELECT v.item, j.name, v.question, v.label, v.raw, v.score FROM visible_verdicts v
+             JOIN judges j ON j.id = v.judge WHERE v.item IN (SELECT value FROM json_each(?)) ORDER BY v.seq"""
+    for item, judge, question, label, raw, score in db.execute(sql, [to_json(pks)]):
+        found[item][judge, question] = Verdict(judge, question, label, raw, score)
+    return found
+
+
+def labels_by(db: Db, judge: int, question: str) -> dict[int, str | None]:
+    """A judge's current verdict on each item; None where it is invalid. A score alone is no verdict."""
+    sql = """SELECT item, label FROM visible_verdicts WHERE judge = ? AND question = ?
+             AND (raw IS NOT NULL OR label IS NOT NULL) ORDER BY seq"""
+    return dict(db.execute(sql, [judge, question]).fetchall())
