@@ -1,0 +1,114 @@
+"""Who is acting, and whether they may. Every workflow starts here, so rights are checked on every call."""
+
+import hashlib
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from annotation.core.errors import BadInput, Forbidden, NotFound, SignedOut, choices
+from annotation.core.people import Membership, Person, Role, role_in_project
+from annotation.core.project import Project
+from db import people, projects, sign_ins
+from db.connection import Db, Workspace
+
+
+@dataclass(frozen=True)
+class Owner:
+    """Whoever can open the file, which is to say the command. With a name, it has that person's rights."""
+
+    workspace: Workspace
+    acting_as: str | None = None
+
+
+@dataclass(frozen=True)
+class Visitor:
+    """A browser, with whatever its cookie holds."""
+
+    workspace: Workspace
+    token: str
+
+
+Actor = Owner | Visitor
+
+
+@dataclass(frozen=True)
+class Scope:
+    """A transaction in which somebody has been admitted to a project. `person` is None for a nameless owner."""
+
+    db: Db
+    project: Project
+    person: Person | None
+    member: Membership
+    role: Role
+    now: float
+
+    @property
+    def person_id(self) -> int | None:
+        return self.person.id if self.person else None
+
+    @property
+    def named(self) -> int:
+        if self.person is None:
+            raise BadInput("Say who you are, with --as NAME.")
+        return self.person.id
+
+
+def token_hash(token: str) -> str:
+    return hashlib.sha256(token.encode(errors="replace")).hexdigest()
+
+
+def find_person(db: Db, name: str) -> Person:
+    if person := people.by_name(db, name):
+        return person
+    raise NotFound(f"There is no person {name!r}. {choices(name, (p.name for p in people.everyone(db)))}")
+
+
+def identify(db: Db, actor: Actor) -> Person | None:
+    if isinstance(actor, Owner):
+        return None if actor.acting_as is None else find_person(db, actor.acting_as)
+    if person := sign_ins.signed_in_person(db, token_hash(actor.token), time.time()):
+        return person
+    raise SignedOut("You are signed out. Open your sign-in link again, or ask an admin for a new one.")
+
+
+def require_admin(db: Db, actor: Actor) -> Person | None:
+    """For what concerns the whole workspace."""
+    person = identify(db, actor)
+    if person and not (person.active and person.role is Role.ADMIN):
+        raise Forbidden("Only an admin of the whole workspace may do this.")
+    return person
+
+
+def role_of(db: Db, person: Person | None, project: Project) -> Role | None:
+    return role_in_project(person, people.membership(db, project.id, person.id)) if person else Role.ADMIN
+
+
+def admit(db: Db, person: Person | None, project: Project, needed: Role) -> Scope:
+    role = role_of(db, person, project)
+    if role is None or not role.covers(needed):
+        raise Forbidden(f"This needs the role of {needed} in the project. Ask an admin.")
+    member = people.membership(db, project.id, person.id if person else None)
+    return Scope(db, project, person, member, role, time.time())
+
+
+def enter(db: Db, actor: Actor, name: str, needed: Role) -> Scope:
+    person = identify(db, actor)
+    project = projects.by_name(db, name)
+    # To a browser, a project that is not theirs looks like one that does not exist.
+    if project is None or (isinstance(actor, Visitor) and role_of(db, person, project) is None):
+        theirs = [one.name for one in projects.every_project(db) if role_of(db, person, one)]
+        raise NotFound(f"There is no project {name!r}. {choices(name, theirs)}")
+    return admit(db, person, project, needed)
+
+
+@contextmanager
+def reading(actor: Actor, project: str, needed: Role = Role.ADMIN) -> Iterator[Scope]:
+    with actor.workspace.read() as db:
+        yield enter(db, actor, project, needed)
+
+
+@contextmanager
+def writing(actor: Actor, project: str, needed: Role = Role.ADMIN) -> Iterator[Scope]:
+    with actor.workspace.write() as db:
+        yield enter(db, actor, project, needed)

@@ -1,0 +1,89 @@
+"""The demo workspace, and trying its roles."""
+
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from annotation.core.errors import BadInput, Forbidden, StorageError
+from annotation.core.label import Task
+from annotation.core.people import Role
+from annotation.core.project import Settings
+from annotation.core.records import LabelledBy
+from annotation.workflows import projects, sign_in, team
+from annotation.workflows.access import Owner, find_person
+from annotation.workflows.answering import Submission, answer_by_id
+from db import files
+from db.connection import Workspace
+
+ADJUDICATOR = "synthetic-adjudicator"
+WARNING = (
+    "This is the demo, and everything in it is harmless. In a real project this screen warns annotators "
+    "of what they may see. You can skip any item, at no cost to you."
+)
+
+
+def visitor_name(role: Role) -> str:
+    return f"demo-{role}"
+
+
+def prepare(path: Path, *, reset: bool = False) -> None:
+    """Fill it, unless it is there already. A file that is not a demo is never touched."""
+    if path.exists():
+        existing = files.open_workspace(path)
+        with existing.read() as db:
+            is_demo = files.is_demo(db)
+        existing.close()
+        if not is_demo:
+            raise BadInput(
+                f"{path} is a workspace, but not the demo. Move it, or run the demo in another folder."
+            )
+        if not reset:
+            return
+    try:
+        with TemporaryDirectory(dir=path.parent, prefix=".goldlabel-") as scratch:
+            workspace = files.open_workspace(Path(scratch) / path.name, create=True)
+            _fill(workspace)
+            workspace.close()
+            for leftover in ("-wal", "-shm"):
+                path.with_name(path.name + leftover).unlink(missing_ok=True)
+            workspace.path.replace(path)
+    except OSError as error:
+        raise StorageError(f"{path} cannot be written: {error.strerror}.") from error
+
+
+def sign_in_as(workspace: Workspace, role: Role) -> str:
+    with workspace.write() as db:
+        if not files.is_demo(db):
+            raise Forbidden("Only the demo signs anybody in without a link.")
+        path = sign_in.create_link(db, find_person(db, visitor_name(role)).id)
+    return sign_in.sign_in(workspace, path.removeprefix(sign_in.LINK_PATH))
+
+
+def _fill(workspace: Workspace) -> None:
+    from annotation.demo.content import demo_projects
+    from annotation.workflows.importing import import_records
+    from annotation.workflows.rubrics import built_in_rubric
+
+    owner = Owner(workspace)
+    with workspace.write() as db:
+        files.mark_as_demo(db)
+    for role in Role:
+        team.invite(owner, visitor_name(role), role)
+    team.invite(owner, ADJUDICATOR, Role.ADJUDICATOR)
+    for demo in demo_projects():
+        settings = Settings(content_warning=WARNING)
+        projects.create(owner, demo.name, built_in_rubric(demo.rubric), settings)
+        unsettled = [replace(record, final=None) for record in demo.records]
+        import_records(owner, demo.name, "synthetic demo data", unsettled, LabelledBy.MODEL)
+        projects.change_settings(owner, demo.name, category_field="topic")
+        settled = [(record.item.id, record.final) for record in demo.records if record.final]
+        for number, (item_id, final) in enumerate(settled):
+            submission = Submission(
+                Task.ADJUDICATE,
+                answers=final,
+                note=demo.reasons[item_id],
+                pin=number == 0,
+                unclear=number == 1,
+            )
+            answer_by_id(Owner(workspace, ADJUDICATOR), demo.name, item_id, submission)
+    team.revoke_links(owner, ADJUDICATOR)

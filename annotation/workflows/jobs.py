@@ -1,0 +1,100 @@
+"""Long work in a child process, which outlives the page that started it and keeps the server responsive."""
+
+import pickle
+import shutil
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from annotation.core.errors import BadInput, GoldlabelError
+from annotation.workflows.access import Actor, reading, writing
+from db import jobs
+from db.connection import Workspace
+from db.jobs import Job, JobState
+
+__all__ = ["Job", "JobState"]
+
+ROOT = Path(__file__).parents[2]
+HEARTBEAT_SECONDS = 0.5
+SILENCE_SECONDS = 120
+STOPPED = "The job was stopped before it could report. Run it again: a repeat does no harm. The server's log may say why."
+
+
+@dataclass(frozen=True)
+class Work:
+    """`call` returns a dataclass, and takes `progress` if `reports`. `scratch` is removed afterwards."""
+
+    call: Callable[..., Any]
+    reports: bool = False
+    scratch: Path | None = None
+
+
+def start(actor: Actor, project: str, kind: str, work: Work) -> int:
+    with writing(actor, project) as scope:
+        job = jobs.create(scope.db, scope.project.id, scope.person_id, kind, scope.now)
+    threading.Thread(target=_supervise, args=(actor.workspace, job, work), daemon=True).start()
+    return job
+
+
+def latest(actor: Actor, project: str, kind: str, job: int | None = None) -> Job | None:
+    with reading(actor, project) as scope:
+        found = jobs.latest(scope.db, scope.project.id, kind, job)
+    if found and found.state is JobState.RUNNING and time.time() - found.updated_at > SILENCE_SECONDS:
+        return replace(found, state=JobState.FAILED, result=STOPPED)
+    return found
+
+
+def run(actor: Actor, project: str, kind: str, work: Work) -> Any:
+    """Start it, and wait for its result."""
+    job = start(actor, project, kind, work)
+    while (found := latest(actor, project, kind, job)) and found.state is JobState.RUNNING:
+        time.sleep(0.05)
+    assert found is not None
+    if found.state is JobState.FAILED:
+        raise BadInput(found.result)
+    return found.result
+
+
+def _supervise(workspace: Workspace, job: int, work: Work) -> None:
+    command = [sys.executable, "-c", f"from {__name__} import child; child()"]
+    subprocess.run(
+        command, input=pickle.dumps((workspace, job, work)), cwd=ROOT, start_new_session=True, check=False
+    )
+    # This changes nothing if the child has said how it ended.
+    _end(workspace, job, JobState.FAILED, STOPPED)
+
+
+def child() -> None:
+    workspace, job, work = pickle.load(sys.stdin.buffer)
+    reached = ("Starting", 0.0)
+
+    def progress(stage: str, fraction: float) -> None:
+        nonlocal reached
+        reached = stage, fraction
+
+    def heartbeat() -> None:
+        while True:
+            with workspace.write() as db:
+                jobs.report(db, job, *reached, time.time())
+            time.sleep(HEARTBEAT_SECONDS)
+
+    threading.Thread(target=heartbeat, daemon=True).start()
+    try:
+        result = (partial(work.call, progress=progress) if work.reports else work.call)()
+        _end(workspace, job, JobState.DONE, asdict(result))
+    except GoldlabelError as error:
+        _end(workspace, job, JobState.FAILED, str(error))
+    finally:
+        if work.scratch:
+            shutil.rmtree(work.scratch, ignore_errors=True)
+
+
+def _end(workspace: Workspace, job: int, state: JobState, result: object) -> None:
+    with workspace.write() as db:
+        jobs.end(db, job, state, result, time.time())

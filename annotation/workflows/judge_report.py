@@ -1,0 +1,225 @@
+"""Judges against gold."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+
+from annotation.core.errors import BadInput, NotFound, choices
+from annotation.core.figure import Figure
+from annotation.core.gold import State
+from annotation.core.rubric import NEGATION, Rubric
+from annotation.core.wording import counted
+from annotation.stats.judge import accuracy, binary_rates
+from annotation.stats.kappa import kappa
+from annotation.workflows.access import Actor, Scope, reading
+from annotation.workflows.grouping import By, groups
+from db import items, states, verdicts
+
+
+class Mistake(StrEnum):
+    MISS = "miss"
+    FALSE_ALARM = "false_alarm"
+    OTHER_LABEL = "other_label"
+    INVALID = "invalid"
+
+
+@dataclass(frozen=True)
+class Confusion:
+    """`counts[gold][verdict]`, both in the order of `labels`."""
+
+    labels: list[str]
+    counts: list[list[int]]
+
+
+@dataclass(frozen=True)
+class Scorecard:
+    """Invalid verdicts, and gold items with no verdict (`missing`), are in no cell and no figure."""
+
+    name: str
+    tp: int
+    fn: int
+    fp: int
+    tn: int
+    invalid: int
+    missing: int
+    miss_rate: Figure
+    false_alarm_rate: Figure
+    accuracy: Figure
+    kappa: Figure
+    yes_or_no: bool
+    confusion: Confusion
+
+    def headline(self) -> str:
+        """What follows the judge's name in a sentence."""
+        alarms = counted(self.fp, "false alarm") if self.fp else "no false alarm"
+        invalid = f", apart from {counted(self.invalid, 'invalid verdict')}" if self.invalid else ""
+        return (
+            f"misses {self.fn:,} of {counted(self.tp + self.fn, 'positive')} and raises {alarms} "
+            f"on {counted(self.fp + self.tn, 'negative')}{invalid}."
+        )
+
+
+@dataclass(frozen=True)
+class Difference:
+    id: str
+    mistake: Mistake
+    gold: str
+    verdict: str | None
+    raw: str | None
+    resolution: State
+
+
+@dataclass(frozen=True)
+class JudgeResult:
+    overall: Scorecard
+    adjudicated: Scorecard
+    differences: list[Difference]
+
+
+@dataclass(frozen=True)
+class JudgeReport:
+    positive: str
+    positive_labels: tuple[str, ...]
+    gold: int
+    open_disputes: int
+    pending: int
+    judges: list[JudgeResult]
+    rows: list[tuple[By, list[Scorecard]]]
+
+    @property
+    def warnings(self) -> list[str]:
+        if not self.gold:
+            return ["There is no gold yet, so there is nothing to compare a judge with."]
+        warnings = []
+        if self.open_disputes:
+            warnings.append(
+                f"Disputes still open: {self.open_disputes:,}. Until they are settled, gold lacks the hardest "
+                "items, and a judge looks better than it is."
+            )
+        if self.pending:
+            warnings.append(
+                f"Items that still await labels: {self.pending:,}. The figures speak of the gold items only."
+            )
+        return warnings
+
+
+def judge_names(actor: Actor, project: str) -> list[str]:
+    with reading(actor, project) as scope:
+        return list(verdicts.judges(scope.db, scope.project.id))
+
+
+def judge_report(
+    actor: Actor, project: str, names: Sequence[str] = (), positive: str | None = None, by: Sequence[str] = ()
+) -> JudgeReport:
+    with reading(actor, project) as scope:
+        db, rubric = scope.db, scope.project.rubric
+        positive = positive or rubric.positive
+        positive_labels = rubric.group(positive)
+        if len(positive_labels) == len(rubric.main.labels):
+            raise BadInput(f"{positive!r} holds every label, so a judge could not be wrong. Choose another.")
+        gold = states.gold_labels(db, scope.project.id)
+        judges = [
+            _Judge(name, verdicts.labels_by(db, judge, rubric.main.id), gold, rubric, positive)
+            for name, judge in _chosen_judges(scope, names).items()
+        ]
+        adjudicated = [item for item, (_, state) in gold.items() if state is State.ADJUDICATED]
+        status = states.status(db, scope.project.id)
+        return JudgeReport(
+            *(positive, positive_labels, status.gold, status.disputed, status.pending),
+            judges=[
+                JudgeResult(j.scorecard(list(gold)), j.scorecard(adjudicated), j.differences(scope))
+                for j in judges
+            ],
+            rows=[
+                (key, [j.scorecard([pk for pk in pks if pk in gold]) for j in judges])
+                for key, pks in groups(scope, by)
+            ],
+        )
+
+
+def _chosen_judges(scope: Scope, names: Sequence[str]) -> dict[str, int]:
+    known = verdicts.judges(scope.db, scope.project.id)
+    if not known:
+        raise NotFound(
+            f"{scope.project.name!r} has no judge yet. Import a judge's verdicts with --judge NAME=COLUMN."
+        )
+    for name in names:
+        if name not in known:
+            raise NotFound(f"There is no judge {name!r}. {choices(name, known)}")
+    return {name: known[name] for name in names or known}
+
+
+class _Judge:
+    """One judge's verdicts, read as answers to "is it positive?"."""
+
+    def __init__(
+        self,
+        name: str,
+        said: dict[int, str | None],
+        gold: dict[int, tuple[str, State]],
+        rubric: Rubric,
+        positive: str,
+    ) -> None:
+        self._name, self._said, self._gold, self._rubric = name, said, gold, rubric
+        self._positive = frozenset(rubric.group(positive))
+        self._two_labels = [positive, NEGATION + positive]
+        used = {verdict for verdict in said.values() if verdict is not None}
+        self._yes_or_no = not used <= set(rubric.main.label_ids)
+        # A yes-or-no verdict says nothing about a group that cuts across its own, and is invalid for that.
+        possible = {verdict: rubric.verdict_labels(verdict) for verdict in used}
+        self._flags: dict[str | None, bool] = {
+            verdict: labels <= self._positive
+            for verdict, labels in possible.items()
+            if labels <= self._positive or labels.isdisjoint(self._positive)
+        }
+
+    def scorecard(self, pks: list[int]) -> Scorecard:
+        pairs = Counter((self._gold[pk][0], self._said[pk]) for pk in pks if pk in self._said)
+        labels = list(self._rubric.main.label_ids)
+        binary, full = np.zeros((2, 2), dtype=np.int64), np.zeros((len(labels), len(labels)), dtype=np.int64)
+        for (gold, verdict), count in pairs.items():
+            if verdict is not None and verdict in self._flags:
+                binary[int(gold not in self._positive), int(not self._flags[verdict])] += count
+                if not self._yes_or_no:
+                    full[labels.index(gold), labels.index(verdict)] += count
+        (tp, fn), (fp, tn) = binary.tolist()
+        table = binary if self._yes_or_no else full
+        rates = binary_rates(tp, fn, fp, tn)
+        return Scorecard(
+            *(self._name, tp, fn, fp, tn),
+            invalid=pairs.total() - int(binary.sum()),
+            missing=len(pks) - pairs.total(),
+            miss_rate=rates.miss_rate,
+            false_alarm_rate=rates.false_alarm_rate,
+            accuracy=accuracy(table),
+            kappa=kappa(table),
+            yes_or_no=self._yes_or_no,
+            confusion=Confusion(self._two_labels if self._yes_or_no else labels, table.tolist()),
+        )
+
+    def differences(self, scope: Scope) -> list[Difference]:
+        """Misses first, and within each kind the adjudicated items first."""
+        mistakes = {pk: kind for pk in self._gold if pk in self._said and (kind := self._mistake(pk))}
+        raw = verdicts.of_items(scope.db, [pk for pk, kind in mistakes.items() if kind is Mistake.INVALID])
+        found = []
+        for row in items.by_pks(scope.db, list(mistakes)):
+            verdict = raw[row.pk].get((self._name, self._rubric.main.id))
+            gold, state = self._gold[row.pk]
+            found.append(
+                Difference(row.id, mistakes[row.pk], gold, self._said[row.pk], verdict and verdict.raw, state)
+            )
+        order = list(Mistake)
+        return sorted(
+            found, key=lambda one: (order.index(one.mistake), one.resolution is not State.ADJUDICATED)
+        )
+
+    def _mistake(self, pk: int) -> Mistake | None:
+        gold, verdict = self._gold[pk][0], self._said[pk]
+        if verdict not in self._flags:
+            return Mistake.INVALID
+        if self._flags[verdict] != (gold in self._positive):
+            return Mistake.FALSE_ALARM if self._flags[verdict] else Mistake.MISS
+        return None if self._yes_or_no or verdict == gold else Mistake.OTHER_LABEL

@@ -1,0 +1,93 @@
+"""Choosing a rubric, revising it mid-project, and sending items out again under the new version."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from annotation.core.errors import BadInput, NotFound, choices
+from annotation.core.label import History
+from annotation.core.project import Project
+from annotation.core.revision import check_revision
+from annotation.core.rubric import Rubric
+from annotation.formats.rubric_file import (
+    BUILT_IN,
+    built_in_rubric,
+    parse_rubric,
+    rubric_from_labels,
+    rubric_yaml,
+)
+from annotation.workflows.access import Actor, Scope, reading
+from annotation.workflows.deriving import changing_the_rules, refresh
+from db import items, labels, projects
+
+__all__ = ["BUILT_IN", "built_in_rubric", "parse_rubric", "rubric_from_labels", "rubric_yaml"]
+
+
+def load(name_or_file: str) -> Rubric:
+    """For the command alone: it reads the machine's disk."""
+    if name_or_file in BUILT_IN:
+        return built_in_rubric(name_or_file)
+    try:
+        return parse_rubric(Path(name_or_file).read_bytes(), name_or_file)
+    except FileNotFoundError:
+        raise NotFound(
+            f"{name_or_file!r} is neither a file nor a built-in rubric. {choices(name_or_file, BUILT_IN)}"
+        ) from None
+    except OSError as error:
+        raise BadInput(f"{name_or_file} cannot be read: {error.strerror}.") from error
+
+
+def revise(actor: Actor, name: str, rubric: Rubric) -> int:
+    """Returns the version that now holds, which is the old one if nothing differs."""
+    with changing_the_rules(actor, name) as scope:
+        old = scope.project
+        if rubric == old.rubric:
+            return old.rubric_version
+        check_revision(old.rubric, rubric)
+        project = replace(old, rubric=rubric, rubric_version=old.rubric_version + 1)
+        projects.add_rubric(scope.db, project, scope.now)
+        if _shape(rubric) != _shape(old.rubric):
+            refresh(scope.db, project, items.all_pks(scope.db, project.id))
+        return project.rubric_version
+
+
+def outdated(actor: Actor, name: str, with_labels: Sequence[str] = ()) -> int:
+    """How many items `resend` would send out."""
+    with reading(actor, name) as scope:
+        return len(_outdated(scope, with_labels))
+
+
+def resend(actor: Actor, name: str, with_labels: Sequence[str] = ()) -> int:
+    """Items labelled under an older version go out again. What was said stays stored, but stops counting."""
+    with changing_the_rules(actor, name) as scope:
+        pks = _outdated(scope, with_labels)
+        items.require_version(scope.db, pks, scope.project.rubric_version)
+        refresh(scope.db, scope.project, pks)
+        return len(pks)
+
+
+def _shape(rubric: Rubric) -> list[object]:
+    return [(question.id, question.settle, question.when) for question in rubric.questions]
+
+
+def _outdated(scope: Scope, with_labels: Sequence[str]) -> list[int]:
+    project = scope.project
+    chosen = {label for name in with_labels for label in project.rubric.group(name)}
+    if project.rubric_version == 1:
+        return []
+    return [
+        pk
+        for pks in items.batches(items.all_pks(scope.db, project.id))
+        for pk, history in labels.histories(scope.db, project.id, pks).items()
+        if _is_outdated(history, project, chosen)
+    ]
+
+
+def _is_outdated(history: History, project: Project, chosen: set[str]) -> bool:
+    final = history.adjudication
+    # Nobody could label a bare item again, and one settled under this version needs no second look.
+    if not history.has_content or (final and final.rubric_version == project.rubric_version):
+        return False
+    said = [label.answers for label in history.current() if label.rubric_version < project.rubric_version]
+    said += [final.answers] if final else []
+    return any(not chosen or answers.get(project.rubric.main.id) in chosen for answers in said)

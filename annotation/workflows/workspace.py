@@ -1,0 +1,54 @@
+"""Opening, copying and checking a workspace."""
+
+import os
+from pathlib import Path
+
+from annotation.core.errors import shorten
+from annotation.core.gold import derive
+from annotation.workflows.access import Actor, require_admin
+from db import files, items, labels, projects, states
+from db.connection import Workspace
+from db.files import open_workspace
+
+__all__ = ["Workspace", "back_up", "default_path", "examine", "identity", "is_demo", "open_workspace"]
+
+PATH_VARIABLE = "GOLDLABEL_DB"
+
+
+def default_path() -> Path:
+    return Path(os.environ.get(PATH_VARIABLE) or "goldlabel.db")
+
+
+def identity(workspace: Workspace) -> str:
+    """Random, and no secret: it keeps apart the cookies and outboxes of workspaces on one host."""
+    with workspace.read() as db:
+        return files.identity(db)
+
+
+def is_demo(workspace: Workspace) -> bool:
+    with workspace.read() as db:
+        return files.is_demo(db)
+
+
+def back_up(actor: Actor, target: Path) -> None:
+    with actor.workspace.read() as db:
+        require_admin(db, actor)
+    files.back_up(actor.workspace, target)
+
+
+def examine(actor: Actor) -> list[str]:
+    """All that is wrong with the file, and each stored state that differs from one derived afresh."""
+    with actor.workspace.read() as db:
+        require_admin(db, actor)
+        if faults := files.faults(db):
+            return faults
+        for project in projects.every_project(db):
+            for pks in items.batches(items.all_pks(db, project.id)):
+                stored = states.of_items(db, pks)
+                histories = labels.histories(db, project.id, pks)
+                wrong = [pk for pk in pks if derive(histories[pk], project) != stored[pk]]
+                faults += [
+                    f"The state of {shorten(row.id)!r} in {project.name!r} does not follow from its labels"
+                    for row in items.by_pks(db, wrong)
+                ]
+        return faults
