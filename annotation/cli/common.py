@@ -1,0 +1,131 @@
+"""What the commands share: the workspace, options, and printing."""
+
+import json
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, is_dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from annotation.core.errors import BadInput
+
+if TYPE_CHECKING:
+    from annotation.workflows.access import Owner
+    from annotation.workflows.workspace import Workspace
+
+ProjectName = Annotated[str, typer.Argument(metavar="PROJECT", show_default=False)]
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
+ByFields = Annotated[
+    list[str] | None, typer.Option("--by", metavar="FIELD", help="Also for each value of this field.")
+]
+
+# An item's text must not be able to move the cursor or retitle the terminal.
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+class Chosen:
+    """The workspace that `--db` names."""
+
+    def __init__(self) -> None:
+        self.path: Path | None = None
+        self._open: Workspace | None = None
+
+    def resolved(self) -> Path:
+        from annotation.workflows.workspace import default_path
+
+        return self.path or default_path()
+
+    def workspace(self, *, create: bool = False) -> "Workspace":
+        from annotation.workflows.workspace import open_workspace
+
+        self._open = self._open or open_workspace(self.resolved(), create=create)
+        return self._open
+
+    def close(self) -> None:
+        if self._open:
+            self._open.close()
+        self._open = None
+
+
+chosen = Chosen()
+
+
+def owner(acting_as: str | None = None, *, create: bool = False) -> "Owner":
+    from annotation.workflows.access import Owner
+
+    return Owner(chosen.workspace(create=create), acting_as)
+
+
+def printable(text: str) -> str:
+    return _CONTROL.sub(lambda found: repr(found[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def say(text: str = "") -> None:
+    print(_encodable(printable(text), sys.stdout.encoding))
+
+
+def tell(text: str) -> None:
+    """For progress, warnings and errors, which stay out of a pipe."""
+    print(printable(text), file=sys.stderr)
+
+
+def warn(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        tell(f"Note: {warning}")
+
+
+def print_json(document: object) -> None:
+    print(json.dumps(document, default=_fields, allow_nan=False, indent=2))
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Columns are never cut or wrapped, so that an id can be copied."""
+    from rich.cells import cell_len
+
+    cells = [[_cell(value) for value in row] for row in (header, *rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    cells.insert(1, ["-" * width for width in widths])
+    for row in cells:
+        say(
+            "  ".join(
+                text + " " * (width - cell_len(text)) for text, width in zip(row, widths, strict=True)
+            ).rstrip()
+        )
+
+
+def pairs(option: str, given: list[str] | None, form: str) -> dict[str, str]:
+    """Repeated NAME=VALUE options."""
+    found: dict[str, str] = {}
+    for pair in given or []:
+        name, equals, value = pair.partition("=")
+        if not (name.strip() and equals):
+            raise BadInput(f"{option} {pair}: write it as {option} {form}.")
+        if found.setdefault(name.strip(), value) != value:
+            raise BadInput(f"{option} gives {name!r} twice. Keep one.")
+    return found
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return (
+        ""
+        if value is None
+        else f"{value:,}"
+        if isinstance(value, int)
+        else printable(" ".join(str(value).splitlines()))
+    )
+
+
+def _encodable(text: str, encoding: str | None) -> str:
+    encoding = encoding or "utf-8"
+    return text.encode(encoding, "backslashreplace").decode(encoding)
+
+
+def _fields(value: object) -> dict[str, Any]:
+    if is_dataclass(value) and not isinstance(value, type):
+        return asdict(value)
+    raise TypeError(f"{type(value).__name__} has no JSON form")

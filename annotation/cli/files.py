@@ -1,0 +1,130 @@
+"""import, export."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from annotation.cli.common import AsJson, ProjectName, owner, pairs, print_json, printable, say, tell, warn
+from annotation.core.records import LabelledBy, Mapping, Source
+from annotation.core.wording import counted
+
+if TYPE_CHECKING:
+    from annotation.workflows.importing import Progress
+
+app = typer.Typer()
+
+
+def _column(help_text: str, *names: str) -> object:
+    return typer.Option(*names, metavar="COL", help=help_text)
+
+
+@app.command("import")
+def import_files(
+    project: ProjectName,
+    paths: Annotated[list[Path], typer.Argument(metavar="FILE...", show_default=False)],
+    item_id: Annotated[str | None, _column("The id, or a pattern such as '{model}/{id}'.", "--id")] = None,
+    prompt: Annotated[str | None, _column("What the model was asked.")] = None,
+    response: Annotated[str | None, _column("What it answered.")] = None,
+    messages: Annotated[str | None, _column("A whole conversation.")] = None,
+    image: Annotated[str | None, _column("Images: paths beside the file, or data URIs.")] = None,
+    constants: Annotated[
+        list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Constant metadata.")
+    ] = None,
+    group: Annotated[str | None, _column("Items that belong together.")] = None,
+    label: Annotated[list[str] | None, _column("A person's labels; 'r*' matches several columns.")] = None,
+    annotator: Annotated[str | None, _column("Who gave --label, where each row is one label.")] = None,
+    final: Annotated[str | None, _column("The label settled on.")] = None,
+    judge: Annotated[list[str] | None, typer.Option(metavar="NAME=COL", help="A judge's verdicts.")] = None,
+    score: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=COL", help="A judge's numeric scores.")
+    ] = None,
+    question: Annotated[
+        str | None, typer.Option(help="What labels and verdicts answer, if not the main question.")
+    ] = None,
+    labelled_by: Annotated[
+        LabelledBy, typer.Option(help="Who made the labels and finals.")
+    ] = LabelledBy.UNKNOWN,
+    value_map: Annotated[
+        list[str] | None,
+        typer.Option("--map", metavar="[COL:]VALUE=LABEL", help="What a file's own value means."),
+    ] = None,
+    labels_only: Annotated[
+        bool, typer.Option("--labels-only", help="The file has no content: attach by id.")
+    ] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Check and count, but store nothing.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Import items, labels and verdicts: all or nothing, and a repeat changes nothing."""
+    from annotation.workflows import importing
+
+    mapping = Mapping(
+        *(item_id, prompt, response, messages, image, group),
+        constants=pairs("--set", constants, "KEY=VALUE"),
+        labels=label or [],
+        annotator=annotator,
+        final=final,
+        judges=pairs("--judge", judge, "NAME=COL"),
+        scores=pairs("--score", score, "NAME=COL"),
+        value_map=value_map or [],
+        question=question,
+        labels_only=labels_only,
+    )
+    sources = [Source(path, str(path), path.absolute().parent) for path in paths]
+    with _progress_bar() as progress:
+        done = importing.import_files(
+            owner(), project, sources, mapping, labelled_by, dry_run=dry_run, progress=progress
+        )
+    for file in done.files:
+        (tell if as_json else say)(
+            "\n".join([file.name, *(f"  {part}: {used}" for part, used in file.explained())])
+        )
+    warn(done.warnings)
+    if as_json:
+        print_json(done)
+    else:
+        say(f"Nothing was stored. New would be: {done.summary()}." if dry_run else f"New: {done.summary()}.")
+
+
+@app.command()
+def export(
+    project: ProjectName,
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="FILE", help="Its ending sets the format.")
+    ],
+    what: Annotated[
+        Literal["gold", "labels", "items", "verdicts"], typer.Option(help="What to export.")
+    ] = "gold",
+    as_json: AsJson = False,
+) -> None:
+    """Export gold, labels, items or verdicts."""
+    from annotation.workflows import exporting
+
+    written = exporting.export(owner(), project, what, output)
+    if what == "gold" and (written.open_disputes or written.pending):
+        warn(
+            [
+                f"Not gold yet, and so left out: {written.open_disputes:,} disputed and {written.pending:,} pending."
+            ]
+        )
+    if as_json:
+        print_json(written)
+    else:
+        say(f"Wrote {what} to {output}: {counted(written.lines, 'record')}.")
+
+
+@contextmanager
+def _progress_bar() -> Iterator["Progress"]:
+    if not sys.stderr.isatty():
+        yield lambda stage, fraction: None
+        return
+    from rich import progress as bars
+    from rich.console import Console
+
+    columns = bars.TextColumn("{task.description}", markup=False), bars.BarColumn(), bars.TaskProgressColumn()
+    with bars.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("Reading", total=1)
+        yield lambda stage, fraction: bar.update(task, description=printable(stage), completed=fraction)

@@ -1,0 +1,90 @@
+"""judge report."""
+
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from annotation.cli.common import AsJson, ByFields, ProjectName, owner, print_json, print_table, say, warn
+from annotation.core.errors import shorten
+from annotation.core.figure import describe
+from annotation.core.wording import counted
+
+if TYPE_CHECKING:
+    from annotation.workflows.judge_report import JudgeResult, Scorecard
+
+app = typer.Typer(help="Check judges against gold.", no_args_is_help=True)
+
+
+@app.command()
+def report(
+    project: ProjectName,
+    judge: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Default: every judge.")] = None,
+    positive: Annotated[
+        str | None, typer.Option(metavar="GROUP", help="The group or label to catch.")
+    ] = None,
+    by: ByFields = None,
+    limit: Annotated[int, typer.Option(min=0, help="How many differing items to list; --json has all.")] = 10,
+    as_json: AsJson = False,
+) -> None:
+    """Show how often each judge misses, or raises a false alarm."""
+    from annotation.workflows.judge_report import judge_report
+
+    result = judge_report(owner(), project, judge or [], positive, by or [])
+    warn(result.warnings)
+    if as_json:
+        judges = [
+            asdict(j.overall) | {"adjudicated": j.adjudicated, "differences": j.differences}
+            for j in result.judges
+        ]
+        rows = {"rows": [{"by": key, "judges": cards} for key, cards in result.rows]} if by else {}
+        about = {
+            name: getattr(result, name)
+            for name in ("positive", "positive_labels", "gold", "open_disputes", "pending")
+        }
+        print_json({"judges": judges} | about | rows)
+        return
+    say(
+        f"{counted(result.gold, 'gold item')}. Positive: {result.positive} ({', '.join(result.positive_labels)})."
+    )
+    say("Intervals are 95%; kappa's is approximate.")
+    for one in result.judges:
+        _print_judge(one, limit)
+    if by:
+        say()
+        print_table(
+            [*by, "judge", "miss rate", "false-alarm rate", "invalid"],
+            [
+                [*key.values(), card.name, *_figures(card)[:2], card.invalid]
+                for key, cards in result.rows
+                for card in cards
+            ],
+        )
+
+
+def _figures(card: "Scorecard") -> list[str]:
+    rates = (card.miss_rate, card.false_alarm_rate, card.accuracy)
+    return [*(describe(rate, percent=True) for rate in rates), describe(card.kappa, digits=4)]
+
+
+def _print_judge(result: "JudgeResult", limit: int) -> None:
+    card, hard = result.overall, result.adjudicated
+    say(f"\n{card.name} {card.headline()}\n")
+    names = ["miss rate", "false-alarm rate", "accuracy", "kappa", "invalid verdicts", "no verdict"]
+    columns = ([*_figures(one), one.invalid, one.missing] for one in (card, hard))
+    print_table(["", "all gold", "adjudicated items only"], zip(names, *columns, strict=True))
+    say()
+    labels = card.confusion.labels
+    print_table(
+        ["gold \\ verdict", *labels],
+        [[a, *row] for a, row in zip(labels, card.confusion.counts, strict=True)],
+    )
+    if listed := result.differences[:limit]:
+        say(f"\nWhere judge and gold differ ({len(listed)} of {len(result.differences):,})")
+        print_table(
+            ["id", "kind", "gold", "verdict", "resolution"],
+            [
+                (d.id, d.mistake, d.gold, d.verdict or repr(shorten(d.raw or "")), d.resolution)
+                for d in listed
+            ],
+        )

@@ -1,0 +1,59 @@
+"""The commands, gathered. Each imports its workflow late, so that the command starts fast."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from annotation.cli import (
+    agreement,
+    files,
+    judges,
+    labelling,
+    projects,
+    quality,
+    rubrics,
+    serving,
+    users,
+    workspace,
+)
+from annotation.cli.common import chosen, tell
+from annotation.core.errors import GoldlabelError
+
+BAD_INPUT = 2
+
+app = typer.Typer(
+    no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+)
+for group in (serving, projects, files, labelling, agreement, quality, workspace):
+    app.add_typer(group.app)
+app.add_typer(judges.app, name="judge")
+app.add_typer(rubrics.app, name="rubric")
+app.add_typer(users.app, name="user")
+
+
+@app.callback()
+def options(
+    db: Annotated[
+        Path | None, typer.Option(help="The workspace. Default: $GOLDLABEL_DB, else goldlabel.db.")
+    ] = None,
+) -> None:
+    """Label model responses blind, settle disputes, and check an LLM judge against the gold labels."""
+    chosen.path = db
+
+
+def run(arguments: list[str] | None = None) -> None:
+    """The one place where the command turns an error into a message."""
+    arguments = sys.argv[1:] if arguments is None else arguments
+    try:
+        if any(argument != argument.encode(errors="replace").decode() for argument in arguments):
+            raise GoldlabelError(
+                "An argument is not valid UTF-8. Check the terminal's encoding, or rename the file."
+            )
+        app(arguments, prog_name="goldlabel")
+    except GoldlabelError as error:
+        tell(f"Error: {error}")
+        sys.exit(BAD_INPUT)
+    finally:
+        chosen.close()

@@ -1,0 +1,80 @@
+"""quality, set-aside, opt-out."""
+
+from typing import Annotated
+
+import typer
+
+from annotation.cli.common import AsJson, ProjectName, owner, print_json, print_table, say
+from annotation.core.figure import describe
+from annotation.core.wording import counted
+
+app = typer.Typer()
+Name = Annotated[str, typer.Argument(metavar="NAME", show_default=False)]
+
+
+@app.command()
+def quality(project: ProjectName, as_json: AsJson = False) -> None:
+    """Show each person's pace, agreement with the others, and accuracy on checks."""
+    from annotation.workflows import quality as workflow
+
+    rows = workflow.quality(owner(), project)
+    if as_json:
+        print_json({"people": rows})
+        return
+    print_table(
+        [
+            "person",
+            "labels",
+            "median seconds",
+            "agrees with the others",
+            "right on checks",
+            "right in practice",
+            "set aside",
+        ],
+        [
+            (
+                *(row.name, row.labels, describe(row.seconds_per_label, digits=1)),
+                *(describe(rate, percent=True) for rate in (row.agreement, row.checks, row.practice)),
+                row.set_aside,
+            )
+            for row in rows
+        ],
+    )
+
+
+@app.command("set-aside")
+def set_aside(
+    project: ProjectName,
+    name: Name,
+    undo: Annotated[bool, typer.Option("--undo", help="Let their labels count again.")] = False,
+) -> None:
+    """Leave a person's labels out of gold and agreement, reversibly."""
+    from annotation.workflows import quality as workflow
+
+    items = counted(workflow.set_aside(owner(), project, name, not undo), "item")
+    say(f"The labels of {name} on {items} {'count again' if undo else 'are set aside'}.")
+
+
+@app.command("opt-out")
+def opt_out(
+    project: ProjectName,
+    name: Name,
+    categories: Annotated[
+        list[str] | None, typer.Argument(metavar="[CATEGORY]...", show_default=False)
+    ] = None,
+    clear: Annotated[bool, typer.Option("--clear", help="Opt out of nothing.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Show or set the categories that a person is never served."""
+    from annotation.workflows import personal
+
+    actor = owner(name)
+    now = (
+        personal.opt_out(actor, project, categories or [])
+        if categories or clear
+        else personal.categories(actor, project)
+    )
+    if as_json:
+        print_json(now)
+    else:
+        print_table(["category", "opted out"], [(one, one in now.opted_out) for one in now.categories])

@@ -1,0 +1,89 @@
+"""serve, demo."""
+
+import os
+import socket
+import subprocess
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from annotation.cli.common import chosen, tell
+from annotation.core.errors import BadInput
+
+if TYPE_CHECKING:
+    from annotation.workflows.serving import ServerOptions
+
+app = typer.Typer()
+APP_FILE = Path(__file__).parents[2] / "app.py"
+DEMO_FILE = Path("goldlabel-demo.db")
+LOOPBACK = "127.0.0.1"
+Port = Annotated[int | None, typer.Option(min=1, max=65535, help="Default: 8501, or the next that is free.")]
+
+
+@app.command()
+def demo(
+    port: Port = None,
+    reset: Annotated[bool, typer.Option("--reset", help="Start again from the demo's first state.")] = False,
+    browser: Annotated[bool, typer.Option(help="Open it in a browser.")] = True,
+) -> None:
+    """Serve a demo with synthetic labels, from a file of its own."""
+    from annotation.workflows.demo import prepare
+    from annotation.workflows.serving import ServerOptions
+
+    _require_free(LOOPBACK, port)
+    prepare(DEMO_FILE, reset=reset)
+    # With no display, Python would take over the terminal with a text browser.
+    has_display = sys.platform != "linux" or any(
+        map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER"))
+    )
+    _start(ServerOptions(DEMO_FILE, open_demo=True, open_browser=browser and has_display), LOOPBACK, port)
+
+
+@app.command()
+def serve(
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = LOOPBACK,
+    port: Port = None,
+    public_url: Annotated[
+        str,
+        typer.Option(envvar="GOLDLABEL_PUBLIC_URL", help="The address that people open, if it is another."),
+    ] = "",
+) -> None:
+    """Serve the app. The first start prints the admin's sign-in link."""
+    from annotation.workflows.serving import ServerOptions
+
+    options = ServerOptions(chosen.resolved(), public_url.rstrip("/"))
+    _require_free(host, port)
+    chosen.workspace(create=True)
+    chosen.close()
+    if host not in (LOOPBACK, "localhost", "::1") and not public_url.startswith("https://"):
+        tell(
+            "Note: without HTTPS, anybody on the network can read items and sign-in links. See docs/serving.md."
+        )
+    _start(options, host, port)
+
+
+def _require_free(host: str, port: int | None) -> None:
+    try:
+        socket.create_server(
+            (host, port or 0), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        ).close()
+    except OSError as error:
+        cause = (error.strerror or str(error)).split(" (while")[0]
+        raise BadInput(
+            f"Cannot listen on {host}{f':{port}' if port else ''}: {cause}. Check --host and --port."
+        ) from None
+
+
+def _start(options: "ServerOptions", host: str, port: int | None) -> None:
+    """The same start as `streamlit run app.py`, so that both have the same settings and protections."""
+    command = [sys.executable, "-P", "-m", "streamlit", "run", str(APP_FILE), f"--server.address={host}"]
+    command += [f"--server.port={port}"] if port else []
+    if options.public_url:
+        # Streamlit would look up this machine's outside address for an origin that it has not been told of.
+        command.append(f"--server.corsAllowedOrigins={options.public_url}")
+    environment = os.environ | options.environment()
+    if os.name == "nt":
+        raise typer.Exit(subprocess.call(command, env=environment))
+    os.execve(sys.executable, command, environment)

@@ -1,0 +1,109 @@
+"""user add, link, list, role, revoke, deactivate, activate."""
+
+import os
+from typing import Annotated, Literal
+
+import typer
+
+from annotation.cli.common import AsJson, owner, print_json, print_table, say
+from annotation.core.people import Role, checked_name
+from annotation.core.wording import counted
+
+app = typer.Typer(help="Invite people and manage their rights.", no_args_is_help=True)
+Name = Annotated[str, typer.Argument(metavar="NAME", show_default=False)]
+
+
+@app.command()
+def add(
+    name: Name,
+    role: Annotated[Role, typer.Option(help="What they may do.")] = Role.ANNOTATOR,
+    project: Annotated[list[str] | None, typer.Option(help="Default: every project.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Add a person, and print their sign-in link."""
+    from annotation.workflows import team
+
+    checked_name(name, "person")
+    invitation = team.invite(owner(create=not project), name, role, project or [])
+    if as_json:
+        print_json(invitation)
+    else:
+        say(f"Added {invitation.name} as {role}, in {', '.join(project) if project else 'every project'}.")
+        _print_link(invitation.path)
+
+
+@app.command()
+def link(name: Name, as_json: AsJson = False) -> None:
+    """Print a new sign-in link."""
+    from annotation.workflows import team
+
+    path = team.new_link(owner(), name)
+    if as_json:
+        print_json({"path": path})
+    else:
+        _print_link(path)
+
+
+@app.command("list")
+def list_people(as_json: AsJson = False) -> None:
+    """List people, their roles and their working links."""
+    from annotation.workflows import team
+
+    members = team.members(owner())
+    if as_json:
+        print_json({"people": members})
+    else:
+        rows = [(m.name, m.roles(), m.active, ", ".join(str(one.id) for one in m.links)) for m in members]
+        print_table(["name", "roles", "active", "links"], rows)
+
+
+@app.command("role")
+def set_role(
+    name: Name,
+    role: Annotated[Literal["annotator", "adjudicator", "admin", "none"], typer.Argument()],
+    project: Annotated[
+        str | None, typer.Option(help="Default: every project that gives them no role of its own.")
+    ] = None,
+) -> None:
+    """Change a person's role."""
+    from annotation.workflows import team
+
+    team.set_role(owner(), name, None if role == "none" else Role(role), project)
+    say(next(f"{member.name}: {member.roles()}." for member in team.members(owner()) if member.name == name))
+
+
+@app.command()
+def revoke(
+    name: Name, link: Annotated[int | None, typer.Option(help="Its number. Default: all of theirs.")] = None
+) -> None:
+    """Revoke sign-in links, and sign out whoever used them."""
+    from annotation.workflows import team
+
+    say(f"Revoked {counted(team.revoke_links(owner(), name, link), 'link')}.")
+
+
+@app.command()
+def deactivate(name: Name) -> None:
+    """End a person's access. Their labels stay."""
+    from annotation.workflows import team
+
+    team.set_active(owner(), name, False)
+    say(f"{name} is deactivated. Their labels still count.")
+
+
+@app.command()
+def activate(name: Name) -> None:
+    """Let a deactivated person back in."""
+    from annotation.workflows import team
+
+    team.set_active(owner(), name, True)
+    say(f"{name} is active again. `goldlabel user link` makes them a new link.")
+
+
+def _print_link(path: str) -> None:
+    from annotation.workflows.sign_in import LINK_DAYS
+
+    address = os.environ.get("GOLDLABEL_PUBLIC_URL", "").rstrip("/")
+    say(f"Their sign-in link, good for {LINK_DAYS} days: {address or 'http://127.0.0.1:8501'}{path}")
+    if not address:
+        say("If the server has another address, put that before /signin.")
