@@ -1,0 +1,7 @@
+"""The adjudicator's screen."""
+
+from pages.parts.context import Context
+
+
+def adjudicate(context: Context) -> None:
+    context.mount("adjudicate", "adjudicate")

@@ -1,0 +1,52 @@
+"""Who is looking, and at which project. Both are looked up again on every run."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from annotation.core.errors import NotFound
+from annotation.core.people import Person, Role
+from annotation.core.project import Project
+from annotation.workflows.access import Visitor
+from annotation.workflows.projects import Seat
+from pages.parts.component import mount
+from pages.parts.views import rubric_json
+from pages.server.site import site
+
+
+@dataclass(frozen=True)
+class Context:
+    actor: Visitor
+    person: Person
+    seats: list[Seat]
+    seat: Seat | None
+
+    @property
+    def project(self) -> Project:
+        if self.seat is None:
+            raise NotFound("There is no project yet.")
+        return self.seat.project
+
+    @property
+    def name(self) -> str:
+        return self.project.name
+
+    @property
+    def is_admin(self) -> bool:
+        """Of the whole workspace."""
+        return self.person.role is Role.ADMIN
+
+    def key(self, widget: str) -> str:
+        """A widget's key, so that what was chosen in one project does not carry over to the next."""
+        return f"{widget}-{self.project.id}"
+
+    def mount(self, mode: str, key: str, **more: Any) -> None:
+        settings = self.project.settings
+        shown = ("content_warning", "blur_images", "break_minutes")
+        data = {
+            "mode": mode,
+            "project": self.name,
+            "person": {"key": site().person_key(self.person.id), "name": self.person.name},
+            "rubric": rubric_json(self.project),
+            "settings": {name: getattr(settings, name) for name in shown},
+        }
+        mount(data | more, self.key(key))

@@ -1,0 +1,24 @@
+"""Rubrics and cards as the JSON that the component takes."""
+
+from dataclasses import asdict, replace
+from typing import Any
+
+from annotation.core.project import Project
+from annotation.workflows.cards import Card
+from pages.parts.colours import label_colour
+from pages.parts.markup import markdown_html, messages_json
+
+
+def rubric_json(project: Project) -> dict[str, Any]:
+    rubric = project.rubric.to_json()
+    for question in rubric["questions"]:
+        for place, label in enumerate(question["labels"]):
+            label["colour"] = label_colour(place)
+    return rubric | {
+        "version": project.rubric_version,
+        "guidelines_html": markdown_html(project.rubric.guidelines),
+    }
+
+
+def card_json(card: Card) -> dict[str, Any]:
+    return asdict(replace(card, messages=[])) | {"messages": messages_json(card.messages)}

@@ -1,0 +1,38 @@
+"""Every route that goldlabel adds to Streamlit's."""
+
+import mimetypes
+from pathlib import Path
+
+from starlette.responses import Response
+from starlette.routing import BaseRoute, Mount, Route
+from starlette.staticfiles import StaticFiles
+from starlette.types import Scope
+
+from annotation.workflows.sign_in import LINK_PATH
+from pages.server import api, entry
+
+WEB = Path(__file__).parents[1] / "web"
+
+# The Windows registry may call it text/plain, and a browser then refuses the module.
+mimetypes.add_type("text/javascript", ".js")
+
+
+class _Code(StaticFiles):
+    async def get_response(self, path: str, scope: Scope) -> Response:
+        response = await super().get_response(path, scope)
+        # Asked for again on each load, so that modules of two versions never meet after an upgrade.
+        response.headers["Cache-Control"] = "no-cache"
+        return response
+
+
+ROUTES: list[BaseRoute] = [
+    Route(LINK_PATH + "{token}", entry.open_link),
+    Route("/signout", entry.sign_out, methods=["POST"]),
+    Route("/demo/{role}", entry.try_role),
+    Route("/api/image/{key}/{sha256}", api.image),
+    *(
+        Route(f"/api/{handle.__name__}", api.endpoint(handle), methods=["POST"])
+        for handle in (api.sync, api.card, api.history, api.examples, api.categories)
+    ),
+    Mount("/web", _Code(directory=WEB)),
+]

@@ -1,0 +1,90 @@
+"""The workspace that this process serves, and the addresses under which it does."""
+
+import ipaddress
+import socket
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from urllib.parse import urlsplit
+
+import streamlit as st
+
+from annotation.workflows import workspace
+from annotation.workflows.access import Visitor
+from annotation.workflows.serving import ServerOptions
+
+_LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
+_EVERY_INTERFACE = ("", "0.0.0.0", "::")
+_DEFAULT_PORTS = {"http": 80, "https": 443}
+
+
+@dataclass(frozen=True)
+class Site:
+    workspace: workspace.Workspace
+    options: ServerOptions
+    address: str
+    uid: str
+    is_demo: bool
+
+    @property
+    def cookie(self) -> str:
+        """Cookies ignore ports, so two workspaces on one host need two names."""
+        return f"goldlabel_{self.uid}"
+
+    @property
+    def is_open_demo(self) -> bool:
+        local = self.address in _LOOPBACK_NAMES and not self.options.public_url
+        return self.options.open_demo and self.is_demo and local
+
+    @property
+    def url(self) -> str:
+        host = "127.0.0.1" if self.address in _EVERY_INTERFACE else self.address
+        scheme = "https" if st.get_option("server.sslCertFile") else "http"
+        local = f"{scheme}://{f'[{host}]' if ':' in host else host}:{st.get_option('server.port')}"
+        return self.options.public_url or local
+
+    def visitor(self, cookies: Mapping[str, str]) -> Visitor:
+        return Visitor(self.workspace, cookies.get(self.cookie, ""))
+
+    def person_key(self, person: int) -> str:
+        return f"{self.uid}-{person}"
+
+    def answers_to(self, host_header: str) -> bool:
+        """A name that is not ours may be somebody's attempt to reach us through a visitor's browser."""
+        host = _split(f"http://{host_header}")[1]
+        if host in _LOOPBACK_NAMES:
+            return True
+        if self.options.public_url:
+            return host == _split(self.options.public_url)[1]
+        if self.address in _LOOPBACK_NAMES:
+            return False
+        return _is_ip_address(host) or host in (self.address.lower(), socket.gethostname().lower())
+
+    def is_own_origin(self, origin: str, host_header: str) -> bool:
+        scheme = _split(origin)[0]
+        own = [f"{scheme}://{host_header}", self.options.public_url]
+        return bool(scheme) and _split(origin) in map(_split, own)
+
+
+@cache
+def site() -> Site:
+    options = ServerOptions.from_environment()
+    served = workspace.open_workspace(options.path, create=True)
+    address = st.get_option("server.address") or ""
+    return Site(served, options, address, workspace.identity(served), workspace.is_demo(served))
+
+
+def _split(url: str) -> tuple[str, str, int | None]:
+    try:
+        parts = urlsplit(url)
+        return parts.scheme, parts.hostname or "", parts.port or _DEFAULT_PORTS.get(parts.scheme)
+    except ValueError:
+        return "", "", None
+
+
+def _is_ip_address(host: str) -> bool:
+    try:
+        ipaddress.ip_address(host)
+    except ValueError:
+        return False
+    return True

@@ -1,0 +1,83 @@
+"""What tests and benchmarks share: the real command, the real server, and a real browser."""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from pathlib import Path
+
+ROOT = Path(__file__).parents[1]
+COMMAND = [sys.executable, str(ROOT / "__main__.py")]
+START_SECONDS = 120
+# Chromium would otherwise contact its makers.
+CHROMIUM_FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+
+
+def write_lines(path, rows):
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
+    return path
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def launch_chromium(playwright):
+    """The one on the PATH, else Playwright's own."""
+    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    return playwright.chromium.launch(executable_path=path, args=CHROMIUM_FLAGS)
+
+
+class Server:
+    """A server on a free port, in `folder`. It can be killed and started again on the same one."""
+
+    def __init__(self, folder, command=(*COMMAND, "serve"), port_option="--port"):
+        self.folder = folder
+        self.db = folder / "goldlabel.db"
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self._command = [*command, port_option, str(self.port)]
+        self._log = folder / "server.log"
+        self._process = None
+
+    @property
+    def output(self):
+        return self._log.read_text(encoding="utf-8")
+
+    def start(self):
+        environment = {name: value for name, value in os.environ.items() if not name.startswith("GOLDLABEL_")}
+        with self._log.open("a") as log:
+            self._process = subprocess.Popen(
+                self._command,
+                cwd=self.folder,
+                env=environment,
+                stdout=log,
+                stderr=log,
+                stdin=subprocess.DEVNULL,
+            )
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        deadline = time.monotonic() + START_SECONDS
+        while self._process.poll() is None and time.monotonic() < deadline:
+            try:
+                direct.open(f"{self.url}/_stcore/health", timeout=5).close()
+            except OSError:
+                time.sleep(0.1)
+            else:
+                return self
+        self.kill()
+        raise RuntimeError(f"The server did not start:\n{self.output}")
+
+    def kill(self):
+        self._process.kill()
+        self._process.wait()
+
+    def __enter__(self):
+        return self.start()
+
+    def __exit__(self, *_):
+        self.kill()
