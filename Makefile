@@ -1,0 +1,42 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test lint format
+
+run: .venv/.runs
+	$(BIN)/python __main__.py demo
+
+test: .venv/.tests
+	@command -v chromium >/dev/null || command -v chromium-browser >/dev/null \
+		|| $(BIN)/playwright install --with-deps --only-shell chromium
+	$(BIN)/python -m pytest -n 2 --dist loadfile
+
+lint: .venv/.lints node_modules
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	node_modules/.bin/biome ci --error-on-warnings .
+	$(BIN)/mypy
+	PYTHONPATH=. $(BIN)/lint-imports
+
+format: .venv/.lints node_modules
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+	node_modules/.bin/biome check --write .
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("goldlabel needs Python 3.11 or later: try make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+
+.venv/.runs: requirements.txt | $(BIN)/python
+	$(BIN)/python -m pip install --quiet -r requirements.txt
+	@touch $@
+
+# `--group` needs pip 25.1.
+.venv/.tests .venv/.lints: .venv/.%s: pyproject.toml .venv/.runs
+	$(BIN)/python -m pip install --quiet 'pip>=25.1'
+	$(BIN)/python -m pip install --quiet --group $*
+	@touch $@
+
+node_modules: package-lock.json
+	npm ci --no-audit --no-fund
+	@touch $@
