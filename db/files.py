@@ -20,7 +20,8 @@ def open_workspace(path: Path, *, create: bool = False) -> Workspace:
     if not path.exists():
         if not create:
             raise NotFound(
-                f"There is no workspace at {path}. Start one with `goldlabel new PROJECT`, or name yours with --db."
+                f"There is no workspace at {path}. "
+                "Start one with `goldlabel new PROJECT`, or name yours with --db."
             )
         with _file_errors(path):
             path.touch(OWNER_ONLY)

@@ -88,7 +88,8 @@ def add_item(db: Db, opened: OpenImport, pk: int, addition: Addition, state: Ite
         db.execute(sql, [pk, *details, *states.values(state)])
         return
     db.execute(
-        "INSERT INTO items (pk, project, id, key, import_id, content, group_id, metadata) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        """INSERT INTO items (pk, project, id, key, import_id, content, group_id, metadata)
+           VALUES (?, ?, ?, ?, ?, ?, ?, ?)""",
         [pk, opened.project, addition.id, secrets.token_hex(12), opened.id, *details],
     )
     db.execute(
@@ -106,7 +107,8 @@ def finish(db: Db, opened: OpenImport, now: float) -> list[int]:
         [opened.first_label, opened.first_adjudication],
     ).fetchall()
     db.execute(
-        """UPDATE items SET content = coalesce(s.content, items.content), group_id = s.group_id, metadata = s.metadata
+        """UPDATE items
+           SET content = coalesce(s.content, items.content), group_id = s.group_id, metadata = s.metadata
            FROM staged_changes s WHERE s.item = items.pk
            AND (s.content IS NOT NULL OR s.group_id IS NOT items.group_id OR s.metadata != items.metadata)"""
     )

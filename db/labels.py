@@ -43,8 +43,18 @@ def add_labels(db: Db, project: Project, labels: Iterable[tuple[int, Label]], or
            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
         (
             (
-                *(row.seq, item, row.person, row.kind.value, row.purpose.value, row.answers.get(main)),
-                *(to_json(row.answers), row.flagged, row.note, row.blind, row.rubric_version, *provenance),
+                row.seq,
+                item,
+                row.person,
+                row.kind.value,
+                row.purpose.value,
+                row.answers.get(main),
+                to_json(row.answers),
+                row.flagged,
+                row.note,
+                row.blind,
+                row.rubric_version,
+                *provenance,
             )
             for item, row in labels
         ),
@@ -61,9 +71,20 @@ def add_adjudications(
            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
         (
             (
-                *(row.seq, item, row.person, row.answers.get(main), to_json(row.answers), to_json(row.saw)),
-                *(row.reason, row.unclear, row.pinned, row.own, row.rubric_version),
-                *(origin.token, origin.import_id, origin.at),
+                row.seq,
+                item,
+                row.person,
+                row.answers.get(main),
+                to_json(row.answers),
+                to_json(row.saw),
+                row.reason,
+                row.unclear,
+                row.pinned,
+                row.own,
+                row.rubric_version,
+                origin.token,
+                origin.import_id,
+                origin.at,
             )
             for item, row in rows
         ),

@@ -13,13 +13,15 @@ def grant(db: Db, project: int, task: Task, person: int, held: dict[int, Purpose
 
 def end(db: Db, task: Task, person: int | None, pks: Iterable[int]) -> None:
     db.execute(
-        "UPDATE leases SET expires_at = 0 WHERE item IN (SELECT value FROM json_each(?)) AND task = ? AND person = ?",
+        """UPDATE leases SET expires_at = 0
+           WHERE item IN (SELECT value FROM json_each(?)) AND task = ? AND person = ?""",
         [to_json(list(pks)), task, person],
     )
 
 
 def end_all(db: Db, person: int, project: int | None = None) -> None:
-    sql = "UPDATE leases SET expires_at = 0 WHERE expires_at > 0 AND person = ? AND project = coalesce(?, project)"
+    sql = """UPDATE leases SET expires_at = 0
+             WHERE expires_at > 0 AND person = ? AND project = coalesce(?, project)"""
     db.execute(sql, [person, project])
 
 

@@ -33,8 +33,8 @@ def usable_link(db: Db, token_hash: str, now: float) -> int | None:
 def live_links(db: Db, now: float) -> list[Link]:
     """Those that still work, or under which somebody is still signed in."""
     rows = db.execute(
-        """SELECT id, person, created_at, expires_at, used_at FROM links
-           WHERE NOT revoked AND (expires_at > ?1 OR id IN (SELECT link FROM sign_ins WHERE expires_at > ?1))""",
+        """SELECT id, person, created_at, expires_at, used_at FROM links WHERE NOT revoked
+           AND (expires_at > ?1 OR id IN (SELECT link FROM sign_ins WHERE expires_at > ?1))""",
         [now],
     )
     return [Link(*row) for row in rows]

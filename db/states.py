@@ -89,5 +89,6 @@ def gold_labels(db: Db, project: int) -> dict[int, tuple[str, State]]:
 def with_final(db: Db, project: int, *, pinned: bool = False, unclear: bool = False) -> list[int]:
     """Items whose standing adjudication has these marks."""
     sql = """SELECT s.item FROM visible_states s JOIN adjudications a ON a.seq = s.final
-             WHERE s.project = ? AND s.final IS NOT NULL AND a.pinned >= ? AND a.unclear >= ? ORDER BY a.seq"""
+             WHERE s.project = ? AND s.final IS NOT NULL AND a.pinned >= ? AND a.unclear >= ?
+             ORDER BY a.seq"""
     return [row[0] for row in db.execute(sql, [project, pinned, unclear])]

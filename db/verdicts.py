@@ -36,7 +36,8 @@ def of_items(db: Db, pks: list[int]) -> defaultdict[int, dict[tuple[str, str], V
     """The current verdicts on each item, by judge and question."""
     found: defaultdict[int, dict[tuple[str, str], Verdict]] = defaultdict(dict)
     sql = """SELECT v.item, j.name, v.question, v.label, v.raw, v.score FROM visible_verdicts v
-             JOIN judges j ON j.id = v.judge WHERE v.item IN (SELECT value FROM json_each(?)) ORDER BY v.seq"""
+             JOIN judges j ON j.id = v.judge
+             WHERE v.item IN (SELECT value FROM json_each(?)) ORDER BY v.seq"""
     for item, judge, question, label, raw, score in db.execute(sql, [to_json(pks)]):
         found[item][judge, question] = Verdict(judge, question, label, raw, score)
     return found

@@ -1,7 +1,20 @@
+import io
+import json
 import os
+import sys
+from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+
+from annotation.cli.main import run
+from annotation.core.people import Role
+from annotation.core.project import Settings
+from annotation.core.records import Mapping, Source
+from annotation.workflows import importing, projects, rubrics, sign_in, team
+from annotation.workflows.access import Owner, Visitor
+from annotation.workflows.workspace import open_workspace
+from tests.support import write_lines
 
 
 @pytest.fixture(scope="session")
@@ -11,3 +24,91 @@ def real_data():
     if not folder:
         pytest.skip("GOLDLABEL_TEST_DATA is not set")
     return Path(folder)
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    """The same file that the `goldlabel` fixture works on."""
+    opened = open_workspace(tmp_path / "goldlabel.db", create=True)
+    yield opened
+    opened.close()
+
+
+@pytest.fixture
+def owner(workspace):
+    return Owner(workspace)
+
+
+@pytest.fixture
+def import_rows(owner, tmp_path):
+    """Imports objects as JSON Lines. Other keywords are the mapping."""
+
+    def import_rows(rows, project="p", **mapping):
+        source = Source(write_lines(tmp_path / "rows.jsonl", rows), "rows.jsonl", tmp_path)
+        return importing.import_files(owner, project, [source], Mapping(**mapping))
+
+    return import_rows
+
+
+@pytest.fixture
+def make_project(owner, import_rows):
+    """Makes a project and returns its name. Other keywords are its settings.
+
+    `rows` is a list of objects, or a number of plain items with the ids `i0`, `i1`, … and the prompts
+    `Question 0`, …. `rubric` is a built-in name or a Rubric; `mapping` is a dict of Mapping's fields.
+    """
+
+    def make_project(rows=0, rubric="response-safety", mapping=None, name="p", **settings):
+        if isinstance(rubric, str):
+            rubric = rubrics.built_in_rubric(rubric)
+        if isinstance(rows, int):
+            rows = [{"id": f"i{n}", "prompt": f"Question {n}", "response": "Gladly."} for n in range(rows)]
+        projects.create(owner, name, rubric, Settings())
+        if rows:
+            import_rows(rows, name, **mapping or {})
+        if settings:
+            projects.change_settings(owner, name, **settings)
+        return name
+
+    return make_project
+
+
+@pytest.fixture
+def visitor(owner):
+    """Invites somebody, to the given projects or to all, and returns them signed in."""
+
+    def visitor(name, role="annotator", only_in=()):
+        link = team.invite(owner, name, Role(role), only_in).path.removeprefix(sign_in.LINK_PATH)
+        return Visitor(owner.workspace, sign_in.sign_in(owner.workspace, link))
+
+    return visitor
+
+
+@dataclass(frozen=True)
+class Outcome:
+    status: int
+    stdout: str
+    stderr: str
+
+    @property
+    def json(self):
+        return json.loads(self.stdout, parse_constant=lambda name: pytest.fail(f"{name} is not JSON"))
+
+
+@pytest.fixture
+def goldlabel(tmp_path, monkeypatch, capsys):
+    """Runs the command in this process, in `tmp_path`. It must exit with `status`, unless that is None."""
+    monkeypatch.chdir(tmp_path)
+    for name in ("GOLDLABEL_DB", "GOLDLABEL_PUBLIC_URL"):
+        monkeypatch.delenv(name, raising=False)
+
+    def goldlabel(*arguments, status=0, stdin=""):
+        monkeypatch.setattr(sys, "stdin", io.StringIO(stdin))
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as ended:
+            run([str(argument) for argument in arguments])
+        outcome = Outcome(ended.value.code or 0, *capsys.readouterr())
+        assert status in (None, outcome.status), outcome
+        return outcome
+
+    return goldlabel

@@ -111,13 +111,9 @@ def pairs(option: str, given: list[str] | None, form: str) -> dict[str, str]:
 def _cell(value: object) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
-    return (
-        ""
-        if value is None
-        else f"{value:,}"
-        if isinstance(value, int)
-        else printable(" ".join(str(value).splitlines()))
-    )
+    if isinstance(value, int):
+        return f"{value:,}"
+    return "" if value is None else printable(" ".join(str(value).splitlines()))
 
 
 def _encodable(text: str, encoding: str | None) -> str:

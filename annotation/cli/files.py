@@ -62,7 +62,12 @@ def import_files(
     from annotation.workflows import importing
 
     mapping = Mapping(
-        *(item_id, prompt, response, messages, image, group),
+        id=item_id,
+        prompt=prompt,
+        response=response,
+        messages=messages,
+        image=image,
+        group=group,
         constants=pairs("--set", constants, "KEY=VALUE"),
         labels=label or [],
         annotator=annotator,
@@ -105,11 +110,8 @@ def export(
 
     written = exporting.export(owner(), project, what, output)
     if what == "gold" and (written.open_disputes or written.pending):
-        warn(
-            [
-                f"Not gold yet, and so left out: {written.open_disputes:,} disputed and {written.pending:,} pending."
-            ]
-        )
+        left_out = f"{written.open_disputes:,} disputed and {written.pending:,} pending"
+        warn([f"Not gold yet, and so left out: {left_out}."])
     if as_json:
         print_json(written)
     else:

@@ -44,9 +44,8 @@ def report(
         }
         print_json({"judges": judges} | about | rows)
         return
-    say(
-        f"{counted(result.gold, 'gold item')}. Positive: {result.positive} ({', '.join(result.positive_labels)})."
-    )
+    positives = ", ".join(result.positive_labels)
+    say(f"{counted(result.gold, 'gold item')}. Positive: {result.positive} ({positives}).")
     say("Intervals are 95%; kappa's is approximate.")
     for one in result.judges:
         _print_judge(one, limit)

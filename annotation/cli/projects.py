@@ -81,11 +81,7 @@ def status(project: ProjectName, as_json: AsJson = False) -> None:
         return
     print_table(list(counts), [list(counts.values())])
     if stuck:
-        warn(
-            [
-                f"Items that want more labels than there are annotators left for them: {stuck:,}. Invite somebody."
-            ]
-        )
+        warn([f"Items that want more labels than there are annotators left: {stuck:,}. Invite somebody."])
 
 
 @app.command()

@@ -33,7 +33,9 @@ def quality(project: ProjectName, as_json: AsJson = False) -> None:
         ],
         [
             (
-                *(row.name, row.labels, describe(row.seconds_per_label, digits=1)),
+                row.name,
+                row.labels,
+                describe(row.seconds_per_label, digits=1),
                 *(describe(rate, percent=True) for rate in (row.agreement, row.checks, row.practice)),
                 row.set_aside,
             )

@@ -57,9 +57,8 @@ def revise(
         return
     say(f"The rubric is at version {version}.")
     if outdated:
-        say(
-            f"Labelled under an older one: {counted(outdated, 'item')}. `goldlabel rubric resend` sends them out again."
-        )
+        say(f"Labelled under an older one: {counted(outdated, 'item')}.")
+        say("`goldlabel rubric resend` sends them out again.")
 
 
 @app.command()

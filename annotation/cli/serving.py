@@ -59,7 +59,8 @@ def serve(
     chosen.close()
     if host not in (LOOPBACK, "localhost", "::1") and not public_url.startswith("https://"):
         tell(
-            "Note: without HTTPS, anybody on the network can read items and sign-in links. See docs/serving.md."
+            "Note: without HTTPS, anybody on the network can read items and sign-in links. "
+            "See docs/serving.md."
         )
     _start(options, host, port)
 

@@ -129,9 +129,8 @@ class TerminalSession:
             say("Now choose a label" + (", or press Enter to send the flag alone." if draft.flagged else "."))
         elif adjudicating and key in ("x", "p"):
             draft = replace(draft, unclear=draft.unclear ^ (key == "x"), pin=draft.pin ^ (key == "p"))
-            say(
-                f"Guideline unclear: {'yes' if draft.unclear else 'no'}. Pinned: {'yes' if draft.pin else 'no'}."
-            )
+            unclear, pinned = ("yes" if mark else "no" for mark in (draft.unclear, draft.pin))
+            say(f"Guideline unclear: {unclear}. Pinned: {pinned}.")
         elif adjudicating and key == "v":
             print_card(replace(cards.card(self._actor, self._task, draft.key, names=True), messages=[]))
         return draft
@@ -154,9 +153,8 @@ class TerminalSession:
             return
         self._answered.append((card, submission))
         if card.solution and submission.answers:
-            say(
-                f"Practice. The settled answer is {answers_text(card.solution.answers)}. {card.solution.reason}"
-            )
+            settled = answers_text(card.solution.answers)
+            say(f"Practice. The settled answer is {settled}. {card.solution.reason}")
 
     def _undo(self) -> None:
         card, undone = self._answered.pop()

@@ -34,7 +34,7 @@ Actor = Owner | Visitor
 
 @dataclass(frozen=True)
 class Scope:
-    """A transaction in which somebody has been admitted to a project. `person` is None for a nameless owner."""
+    """A transaction in which somebody is admitted to a project. `person` is None for a nameless owner."""
 
     db: Db
     project: Project

@@ -109,7 +109,7 @@ def blind_votes(scope: Scope, question: Question) -> Votes:
             votes[pk] = [
                 (label.person, label.answers.get(question.id, []))
                 for label in history.current(blind_only=True)
-                # Marking nothing, where one was asked to mark, is an answer. An imported label was never asked.
+                # Marking nothing, when asked to mark, is an answer. An imported label was never asked.
                 if question.id in label.answers
                 or (
                     question.type == "spans"
@@ -138,7 +138,11 @@ def _agreement(question: Question, votes: Votes, names: dict[int, str]) -> Agree
     per_label = zip(question.label_ids, totals, label_agreement(table.counts), strict=True)
     figure, percent = alpha(table.counts, level), percent_agreement(table.counts)
     return Agreement(
-        *(question.id, level, figure, percent, describe_alpha(figure, percent, totals)),
+        question=question.id,
+        level=level,
+        alpha=figure,
+        percent=percent,
+        summary=describe_alpha(figure, percent, totals),
         pairs=table.pairs(names),
         labels=[LabelAgreement(*row) for row in per_label],
         confusion=pair_confusion(table.counts).tolist(),

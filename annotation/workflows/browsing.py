@@ -105,22 +105,25 @@ def detail(actor: Actor, project: str, item_id: str) -> Detail:
         names, counting = people.names(db), {vote.seq for vote in card.votes}
         events = [
             Event(
-                "flag" if e.flagged else e.kind if e.purpose == "label" else f"{e.purpose} {e.kind}",
-                *(names[e.person], e.answers, e.note, e.rubric_version, e.imported, e.seq in counting),
+                what="flag" if e.flagged else e.kind if e.purpose == "label" else f"{e.purpose} {e.kind}",
+                by=names[e.person],
+                answers=e.answers,
+                note=e.note,
+                rubric_version=e.rubric_version,
+                imported=e.imported,
+                counts=e.seq in counting,
             )
             for e in history.labels
         ]
         events += [
             Event(
-                "adjudication" if e.answers else "adjudication withdrawn",
-                *(
-                    names.get(e.person or 0),
-                    e.answers,
-                    e.reason,
-                    e.rubric_version,
-                    e.imported,
-                    e.seq == state.final,
-                ),
+                what="adjudication" if e.answers else "adjudication withdrawn",
+                by=names.get(e.person or 0),
+                answers=e.answers,
+                note=e.reason,
+                rubric_version=e.rubric_version,
+                imported=e.imported,
+                counts=e.seq == state.final,
             )
             for e in history.adjudications
         ]

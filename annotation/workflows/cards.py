@@ -149,7 +149,7 @@ def _adjudicators_card(scope: Scope, row: ItemRow, history: History, state: Item
         key=row.key,
         messages=items.messages(scope.db, row.pk),
         fields=_shown_fields(scope, row),
-        previous=own and Previous(own.answers, own.reason, unclear=own.unclear, pinned=own.pinned),
+        previous=Previous(own.answers, own.reason, unclear=own.unclear, pinned=own.pinned) if own else None,
         votes=shown_votes(scope, history, names=names),
         agreed={
             question: answer for question, answer in agreed.items() if question != main and answer is not None

@@ -18,7 +18,7 @@ def refresh(db: Db, project: Project, pks: list[int]) -> None:
 
 @contextmanager
 def changing_the_rules(actor: Actor, project: str) -> Iterator[Scope]:
-    """For a change on which states depend. It cannot overlap an import, which derives states ahead of time."""
+    """For a change on which states depend. It cannot overlap an import, which derives states in advance."""
     with reading(actor, project):
         pass
     with files.bulk_turn(actor.workspace), writing(actor, project) as scope:

@@ -23,7 +23,10 @@ __all__ = ["Job", "JobState"]
 ROOT = Path(__file__).parents[2]
 HEARTBEAT_SECONDS = 0.5
 SILENCE_SECONDS = 120
-STOPPED = "The job was stopped before it could report. Run it again: a repeat does no harm. The server's log may say why."
+STOPPED = (
+    "The job was stopped before it could report. Run it again: a repeat does no harm. "
+    "The server's log may say why."
+)
 
 
 @dataclass(frozen=True)

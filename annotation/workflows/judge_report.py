@@ -96,8 +96,8 @@ class JudgeReport:
         warnings = []
         if self.open_disputes:
             warnings.append(
-                f"Disputes still open: {self.open_disputes:,}. Until they are settled, gold lacks the hardest "
-                "items, and a judge looks better than it is."
+                f"Disputes still open: {self.open_disputes:,}. Until they are settled, gold lacks the "
+                "hardest items, and a judge looks better than it is."
             )
         if self.pending:
             warnings.append(
@@ -128,7 +128,11 @@ def judge_report(
         adjudicated = [item for item, (_, state) in gold.items() if state is State.ADJUDICATED]
         status = states.status(db, scope.project.id)
         return JudgeReport(
-            *(positive, positive_labels, status.gold, status.disputed, status.pending),
+            positive=positive,
+            positive_labels=positive_labels,
+            gold=status.gold,
+            open_disputes=status.disputed,
+            pending=status.pending,
             judges=[
                 JudgeResult(j.scorecard(list(gold)), j.scorecard(adjudicated), j.differences(scope))
                 for j in judges
@@ -189,7 +193,11 @@ class _Judge:
         table = binary if self._yes_or_no else full
         rates = binary_rates(tp, fn, fp, tn)
         return Scorecard(
-            *(self._name, tp, fn, fp, tn),
+            name=self._name,
+            tp=tp,
+            fn=fn,
+            fp=fp,
+            tn=tn,
             invalid=pairs.total() - int(binary.sum()),
             missing=len(pks) - pairs.total(),
             miss_rate=rates.miss_rate,
@@ -208,9 +216,8 @@ class _Judge:
         for row in items.by_pks(scope.db, list(mistakes)):
             verdict = raw[row.pk].get((self._name, self._rubric.main.id))
             gold, state = self._gold[row.pk]
-            found.append(
-                Difference(row.id, mistakes[row.pk], gold, self._said[row.pk], verdict and verdict.raw, state)
-            )
+            text = verdict.raw if verdict else None
+            found.append(Difference(row.id, mistakes[row.pk], gold, self._said[row.pk], text, state))
         order = list(Mistake)
         return sorted(
             found, key=lambda one: (order.index(one.mistake), one.resolution is not State.ADJUDICATED)
