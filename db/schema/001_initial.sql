@@ -227,6 +227,36 @@ CREATE TABLE jobs (
     updated_at REAL NOT NULL
 ) STRICT;
 
+-- The last commit of a release seals it, by setting `sha256`. Until then nobody sees it.
+CREATE TABLE releases (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    project INTEGER NOT NULL REFERENCES projects,
+    name TEXT NOT NULL,
+    rubric_version INTEGER NOT NULL,
+    test_share REAL NOT NULL,
+    seed INTEGER NOT NULL,
+    created_at REAL NOT NULL,
+    sha256 TEXT,
+    hashes TEXT,
+    dev INTEGER,
+    test INTEGER,
+    facts TEXT,
+    UNIQUE (project, name)
+) STRICT;
+
+-- `line` is the item as it is exported. The columns before it repeat what reports need.
+CREATE TABLE release_items (
+    release INTEGER NOT NULL REFERENCES releases,
+    id TEXT NOT NULL,
+    item INTEGER NOT NULL REFERENCES items,
+    split TEXT NOT NULL,
+    label TEXT NOT NULL,
+    resolution TEXT NOT NULL,
+    line TEXT NOT NULL,
+    PRIMARY KEY (release, id)
+) STRICT;
+CREATE INDEX releases_by_item ON release_items (item);
+
 CREATE VIEW visible_people AS SELECT * FROM people WHERE import_id IS NOT (SELECT id FROM open_import);
 CREATE VIEW visible_items AS SELECT * FROM items WHERE import_id IS NOT (SELECT id FROM open_import);
 CREATE VIEW visible_states AS SELECT * FROM item_states WHERE import_id IS NOT (SELECT id FROM open_import);
@@ -260,3 +290,16 @@ CREATE TRIGGER images_never_change BEFORE UPDATE ON images
 BEGIN SELECT RAISE(ABORT, 'images are append-only'); END;
 CREATE TRIGGER images_never_go BEFORE DELETE ON images WHEN OLD.import_id IS NOT (SELECT id FROM open_import)
 BEGIN SELECT RAISE(ABORT, 'images are append-only'); END;
+
+CREATE TRIGGER releases_never_change BEFORE UPDATE ON releases WHEN OLD.sha256 IS NOT NULL
+BEGIN SELECT RAISE(ABORT, 'a release is immutable'); END;
+CREATE TRIGGER releases_never_go BEFORE DELETE ON releases WHEN OLD.sha256 IS NOT NULL
+BEGIN SELECT RAISE(ABORT, 'a release is immutable'); END;
+CREATE TRIGGER release_items_never_change BEFORE UPDATE ON release_items
+BEGIN SELECT RAISE(ABORT, 'a release is immutable'); END;
+CREATE TRIGGER release_items_never_come BEFORE INSERT ON release_items
+WHEN (SELECT sha256 FROM releases WHERE id = NEW.release) IS NOT NULL
+BEGIN SELECT RAISE(ABORT, 'a release is immutable'); END;
+CREATE TRIGGER release_items_never_go BEFORE DELETE ON release_items
+WHEN (SELECT sha256 FROM releases WHERE id = OLD.release) IS NOT NULL
+BEGIN SELECT RAISE(ABORT, 'a release is immutable'); END;

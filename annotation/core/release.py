@@ -1,0 +1,113 @@
+"""A release: gold, frozen, with the facts that its data card states."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from annotation.core.figure import Estimate, Figure, Undefined
+from annotation.core.project import Settings
+from annotation.core.rubric import Rubric
+from annotation.core.split import Split
+
+
+@dataclass(frozen=True)
+class Edition:
+    """One of the ways to export a release, each with a hash of its own. No `split` means both sides."""
+
+    split: Split | None = None
+    names: bool = False
+
+    @property
+    def key(self) -> str:
+        return f"{self.split or 'all'}{'+names' if self.names else ''}"
+
+    def __str__(self) -> str:
+        people = "names" if self.names else "pseudonyms"
+        return f"{f'{self.split} split' if self.split else 'all items'}, with {people}"
+
+
+EDITIONS = tuple(Edition(split, names) for names in (False, True) for split in (None, *Split))
+
+
+@dataclass(frozen=True)
+class Release:
+    """`hashes` is by `Edition.key`; `sha256` is the one to cite: all items, with pseudonyms."""
+
+    id: int
+    name: str
+    sha256: str
+    items: int
+    dev: int
+    test: int
+    rubric_version: int
+    test_share: float
+    seed: int
+    created_at: float
+    hashes: dict[str, str]
+
+    def size(self, split: Split | None) -> int:
+        return {None: self.items, Split.DEV: self.dev, Split.TEST: self.test}[split]
+
+
+@dataclass(frozen=True)
+class Contributor:
+    """`given` counts their labels or adjudications by `LabelledBy`. Imported finals have no `name`."""
+
+    name: str | None
+    given: dict[str, int]
+
+
+@dataclass(frozen=True)
+class Facts:
+    """How things stood at the release. `pseudonyms` is by name, and includes those of earlier releases."""
+
+    rubric: Rubric
+    settings: Settings
+    # By label, then by split.
+    labels: dict[str, dict[str, int]]
+    adjudicated: int
+    self_adjudicated: int
+    guideline_unclear: int
+    open_disputes: int
+    pending: int
+    with_images: int
+    groups: int
+    divided_groups: list[str]
+    # Items that were on a side already, from an earlier release.
+    carried_over: int
+    # Labels given under an earlier version of the rubric.
+    older_labels: int
+    alpha: Figure
+    percent: Figure
+    annotators: list[Contributor]
+    adjudicators: list[Contributor]
+    pseudonyms: dict[str, str]
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Facts":
+        typed: dict[str, Any] = {
+            "rubric": Rubric.from_json(stored["rubric"]),
+            "settings": Settings.from_json(stored["settings"]),
+        }
+        for key in ("alpha", "percent"):
+            typed[key] = (Undefined if stored[key]["value"] is None else Estimate)(**stored[key])
+        for key in ("annotators", "adjudicators"):
+            typed[key] = [Contributor(**one) for one in stored[key]]
+        return cls(**stored | typed)
+
+
+@dataclass(frozen=True)
+class Stamp:
+    """What an exported file says it is. `sha256` is that of its own content."""
+
+    project: str
+    release: str
+    split: Split | None
+    names: bool
+    sha256: str
+
+    @property
+    def edition(self) -> Edition:
+        return Edition(self.split, self.names)

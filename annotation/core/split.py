@@ -1,0 +1,100 @@
+"""Which side of a release an item is on: stratified by label, a group together, and for good."""
+
+import hashlib
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Split(StrEnum):
+    DEV = "dev"
+    TEST = "test"
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    id: str
+    label: str
+    group: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Placed:
+    """An item of any earlier release, with the group that it has today."""
+
+    id: str
+    split: Split
+    group: str | None = None
+
+
+def draw_split(
+    gold: Sequence[Candidate], earlier: Sequence[Placed], test_share: float, seed: int
+) -> dict[str, Split]:
+    """The side of each item, by id. The order of `gold` does not matter."""
+    sides = _inherited(gold, earlier)
+    balance = _Balance(Counter(item.label for item in gold), test_share)
+    units: defaultdict[str, list[Candidate]] = defaultdict(list)
+    for item in sorted(gold, key=lambda item: item.id):
+        if item.id in sides:
+            balance.add({item.label: 1}, sides[item.id])
+        else:
+            units[f"item {item.id}" if item.group is None else f"group {item.group}"].append(item)
+
+    # A hash and not `random`, whose sequence may change with Python's version.
+    lots = {name: hashlib.sha256(f"{seed} {name}".encode()).digest() for name in units}
+    # Large groups go first, so that small ones can even out what they leave.
+    for name in sorted(units, key=lambda name: (-len(units[name]), lots[name])):
+        counts = Counter(item.label for item in units[name])
+        side = balance.better_side(counts) or (Split.TEST if lots[name][-1] % 2 else Split.DEV)
+        balance.add(counts, side)
+        sides.update((item.id, side) for item in units[name])
+    return sides
+
+
+def divided_groups(earlier: Iterable[Placed]) -> list[str]:
+    """Groups on both sides, as happens when items are put in a group after their release."""
+    return sorted(group for group, sides in _sides_of_groups(earlier).items() if len(sides) > 1)
+
+
+def _sides_of_groups(earlier: Iterable[Placed]) -> dict[str, set[Split]]:
+    found: dict[str, set[Split]] = {}
+    for item in earlier:
+        if item.group is not None:
+            found.setdefault(item.group, set()).add(item.split)
+    return found
+
+
+def _inherited(gold: Sequence[Candidate], earlier: Sequence[Placed]) -> dict[str, Split]:
+    kept, groups = {item.id: item.split for item in earlier}, _sides_of_groups(earlier)
+    sides = {}
+    for item in gold:
+        if item.id in kept:
+            sides[item.id] = kept[item.id]
+        elif item.group in groups:
+            # A judge may have been tuned on a divided group, so its newcomers cannot test one.
+            sides[item.id] = Split.DEV if Split.DEV in groups[item.group] else Split.TEST
+    return sides
+
+
+class _Balance:
+    """For each label, how many more test items it has than its share of those placed so far."""
+
+    def __init__(self, totals: dict[str, int], share: float) -> None:
+        self._totals, self._share = totals, share
+        self._excess = dict.fromkeys(sorted(totals), 0.0)
+
+    def add(self, counts: dict[str, int], side: Split) -> None:
+        for label, count in counts.items():
+            self._excess[label] += count * ((side is Split.TEST) - self._share)
+
+    def better_side(self, counts: dict[str, int]) -> Split | None:
+        """The one that leaves the smaller squared excess: by label, rare ones weighing more, then in all."""
+        lean = 1 - 2 * self._share
+        by_label = sum(
+            count * (2 * self._excess[label] + lean * count) / self._totals[label]
+            for label, count in counts.items()
+        )
+        in_all = 2 * sum(self._excess.values()) + lean * sum(counts.values())
+        cost_of_test = round(by_label, 12) or round(in_all, 6)
+        return None if not cost_of_test else Split.DEV if cost_of_test > 0 else Split.TEST

@@ -1,0 +1,117 @@
+"""Releases: written in short transactions, shown once sealed, and from then on never changed."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from annotation.core.gold import State
+from annotation.core.label import Task
+from annotation.core.project import Project
+from annotation.core.records import LabelledBy
+from annotation.core.release import Edition, Facts, Release
+from annotation.core.split import Placed, Split
+from db.connection import Db, scalar, to_json
+from db.labels import TABLES
+
+DISCARD_ROWS = 2000
+_COLUMNS = "id, name, sha256, dev, test, rubric_version, test_share, seed, created_at, hashes"
+_SEALED = "FROM releases WHERE project = ? AND sha256 IS NOT NULL"
+_ON_SIDE = "FROM release_items WHERE release = ?1 AND split = coalesce(?2, split)"
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """An item in a release. `line` is its exported line as JSON, with pseudonyms and images by hash."""
+
+    id: str
+    item: int
+    split: str
+    label: str
+    resolution: str
+    line: str
+
+
+def _release_from(row: sqlite3.Row) -> Release:
+    return Release(**dict(row) | {"items": row["dev"] + row["test"], "hashes": json.loads(row["hashes"])})
+
+
+def of_project(db: Db, project: int) -> list[Release]:
+    """Oldest first."""
+    return [_release_from(row) for row in db.execute(f"SELECT {_COLUMNS} {_SEALED} ORDER BY id", [project])]
+
+
+def facts(db: Db, release: int) -> Facts:
+    return Facts.from_json(json.loads(scalar(db, "SELECT facts FROM releases WHERE id = ?", release)))
+
+
+def placed(db: Db, project: int) -> list[Placed]:
+    sql = f"""SELECT DISTINCT r.id, r.split, i.group_id FROM release_items r JOIN items i ON i.pk = r.item
+              WHERE r.release IN (SELECT id {_SEALED})"""
+    return [Placed(item_id, Split(split), group) for item_id, split, group in db.execute(sql, [project])]
+
+
+def begin(db: Db, project: Project, name: str, test_share: float, seed: int, now: float) -> int:
+    sql = """INSERT INTO releases (project, name, rubric_version, test_share, seed, created_at)
+             VALUES (?, ?, ?, ?, ?, ?) RETURNING id"""
+    return int(scalar(db, sql, project.id, name, project.rubric_version, test_share, seed, now))
+
+
+def add_entries(db: Db, release: int, entries: Iterable[Entry]) -> None:
+    db.executemany(
+        """INSERT INTO release_items (release, id, item, split, label, resolution, line)
+           VALUES (?, ?, ?, ?, ?, ?, ?)""",
+        ((release, e.id, e.item, e.split, e.label, e.resolution, e.line) for e in entries),
+    )
+
+
+def seal(db: Db, release: int, hashes: dict[str, str], frozen: Facts) -> None:
+    dev, test = (sum(counts[split] for counts in frozen.labels.values()) for split in Split)
+    db.execute(
+        "UPDATE releases SET sha256 = ?, hashes = ?, dev = ?, test = ?, facts = ? WHERE id = ?",
+        [hashes[Edition().key], to_json(hashes), dev, test, to_json(frozen.to_json()), release],
+    )
+
+
+def discard_some(db: Db) -> bool:
+    """Remove a batch of what an unsealed release wrote. Returns whether there may be more."""
+    unsealed = "SELECT id FROM releases WHERE sha256 IS NULL"
+    some = f"SELECT rowid FROM release_items WHERE release IN ({unsealed}) LIMIT {DISCARD_ROWS}"
+    if db.execute(f"DELETE FROM release_items WHERE rowid IN ({some})").rowcount:
+        return True
+    db.execute("DELETE FROM releases WHERE sha256 IS NULL")
+    return False
+
+
+def entries(db: Db, release: int, split: Split | None = None) -> Iterator[Entry]:
+    """By id, one at a time."""
+    sql = f"SELECT id, item, split, label, resolution, line {_ON_SIDE} ORDER BY id"
+    return (Entry(*row) for row in db.execute(sql, [release, split]))
+
+
+def gold_labels(db: Db, release: int, split: Split | None) -> dict[int, tuple[str, State]]:
+    rows = db.execute(f"SELECT item, label, resolution {_ON_SIDE} ORDER BY item", [release, split])
+    return {item: (label, State(state)) for item, label, state in rows}
+
+
+def differing(db: Db, old: int, new: int) -> Iterator[tuple[dict[str, Any] | None, dict[str, Any] | None]]:
+    """By id, the old and the new line of each item that is not the same in both."""
+    rows = db.execute(
+        """SELECT a.id, a.line, b.line FROM release_items a
+           LEFT JOIN release_items b ON b.release = ?2 AND b.id = a.id
+           WHERE a.release = ?1 AND a.line IS NOT b.line
+           UNION ALL
+           SELECT id, NULL, line FROM release_items b WHERE release = ?2
+           AND NOT EXISTS (SELECT 1 FROM release_items WHERE release = ?1 AND id = b.id)
+           ORDER BY 1""",
+        [old, new],
+    )
+    return ((json.loads(before or "null"), json.loads(after or "null")) for _, before, after in rows)
+
+
+def labelled_by(db: Db, task: Task, seqs: list[int]) -> dict[int, LabelledBy]:
+    """What its import said of each of these labels or adjudications; one that was typed in has no entry."""
+    sql = f"""SELECT t.seq, i.labelled_by FROM json_each(?) j CROSS JOIN {TABLES[task]} t ON t.seq = j.value
+              JOIN imports i ON i.id = t.import_id"""
+    return {seq: LabelledBy(kind) for seq, kind in db.execute(sql, [to_json(seqs)])}
