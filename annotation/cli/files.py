@@ -55,6 +55,12 @@ def import_files(
     labels_only: Annotated[
         bool, typer.Option("--labels-only", help="The file has no content: attach by id.")
     ] = False,
+    sheet: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Which sheet of a workbook, or which table of a zip.")
+    ] = None,
+    encoding: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Of a text file, where it cannot be told: cp1251, …")
+    ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Check and count, but store nothing.")] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -77,6 +83,8 @@ def import_files(
         value_map=value_map or [],
         question=question,
         labels_only=labels_only,
+        sheet=sheet,
+        encoding=encoding,
     )
     sources = [Source(path, str(path), path.absolute().parent) for path in paths]
     with _progress_bar() as progress:

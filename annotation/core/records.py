@@ -43,6 +43,8 @@ class Mapping:
     value_map: list[str] = field(default_factory=list)
     question: str | None = None
     labels_only: bool = False
+    sheet: str | None = None
+    encoding: str | None = None
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,14 @@
 """Reads CSV and TSV. Every cell stays text, and a row that does not fit the header is a problem."""
 
 import csv
-from collections import Counter
 from collections.abc import Generator, Iterator
 from typing import TextIO
 
 from annotation.core.errors import BadInput
 from annotation.core.records import Problem
 from annotation.formats import limits
-from annotation.formats.csv_layout import extent, find_layout
+from annotation.formats.csv_layout import find_layout
+from annotation.formats.header import Header, extent
 from annotation.formats.table import Row
 from annotation.formats.text_file import CHUNK, TextFile
 
@@ -23,19 +23,11 @@ class CsvTable:
         csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_ROW_CHARACTERS, CHUNK))
         self._file = file
         self._layout = find_layout(file.head(CHUNK // 4))
-        self._header = [_name(cell) for cell in self._layout.header]
-        self._width = extent(self._header)
-        if self._width > limits.MAX_COLUMNS:
-            raise BadInput(f"The header has more than {limits.MAX_COLUMNS:,} columns. Remove some.")
-        self.columns = _distinct_names(self._header[: self._width])
-        self.repeated = {name for name, count in Counter(self._header).items() if name and count > 1}
-        self.notes = list(file.notes)
-        if self._layout.has_title:
-            self.notes.append(f"The header is row {self._layout.header_row}; what is above it was left out.")
-        self.notes += [
-            f"Several columns are named {name!r}; the second is read as '{name} (2)'."
-            for name in sorted(self.repeated)
-        ]
+        self._header = Header(self._layout.header, self._layout.header_row, self._layout.has_title)
+        self._width = self._header.width
+        self.columns = self._header.columns
+        self.repeated = self._header.repeated
+        self.notes = [*file.notes, *self._header.notes]
         self._noted: set[str] = set()
 
     def fraction_read(self) -> float:
@@ -87,7 +79,7 @@ class CsvTable:
             )
             cell_s = "cell" if found == 1 else "cells"
             return Problem(place, f"The row has {found} {cell_s}, but the header {self._width}. {way_out}")
-        if all(_name(cell) == name for cell, name in zip(cells, self._header, strict=False)):
+        if self._header.stands_again_in(cells):
             self._note("header", f"The header stands again in {place}; such rows were left out.")
             return None
         # Two stray quotes make valid CSV of several rows. Nothing can tell that from a long cell for sure.
@@ -136,19 +128,3 @@ def _quote_problem(number: int, lines: int) -> Problem:
         f"row {number}",
         f"A quote opens here and is not properly closed, so the rows below cannot be told apart. {_QUOTING}",
     )
-
-
-def _name(cell: str) -> str:
-    return cell.lstrip("\ufeff").strip()
-
-
-def _distinct_names(header: list[str]) -> list[str]:
-    names: dict[str, None] = {}
-    for position, written in enumerate(header, 1):
-        name = base = written or f"column {position}"
-        copy = 1
-        while name in names:
-            copy += 1
-            name = f"{base} ({copy})"
-        names[name] = None
-    return list(names)

@@ -5,11 +5,11 @@ import hashlib
 import io
 import re
 import warnings
-from pathlib import Path
 
 from annotation.core.errors import BadInput, shorten
 from annotation.core.item import Image, ImagePart
 from annotation.formats import limits
+from annotation.formats.image_files import ImageFiles
 from annotation.formats.values import as_text, is_blank, unpacked
 
 _FORMATS = ("PNG", "JPEG", "WEBP", "GIF")
@@ -25,8 +25,8 @@ def data_uri(image: Image) -> str:
 class ItemImages:
     """Collects the images of one item."""
 
-    def __init__(self, folder: Path | None) -> None:
-        self._folder = folder
+    def __init__(self, files: ImageFiles) -> None:
+        self._files = files
         self._room = limits.MAX_IMAGE_BYTES
         self.found: dict[str, Image] = {}
 
@@ -54,7 +54,8 @@ class ItemImages:
                 f"The image {name} is a URL, and goldlabel fetches nothing. "
                 "Save it beside the file and give its path, or use a data URI."
             )
-        data = _decode(reference, name) if reference[:5].lower() == "data:" else self._read(reference, name)
+        is_inline = reference[:5].lower() == "data:"
+        data = _decode(reference, name) if is_inline else self._files.read(reference, self._room)
         self._room -= len(data)
         if self._room < 0:
             most = limits.MAX_IMAGE_BYTES // limits.MB
@@ -63,25 +64,6 @@ class ItemImages:
         if sha256 not in self.found:
             self.found[sha256] = Image(sha256, _media_type(data, name), data)
         return {"type": "image", "sha256": sha256}
-
-    def _read(self, reference: str, name: str) -> bytes:
-        if self._folder is None:
-            raise BadInput(
-                f"The image {name} is a path, and an upload brings no other files. "
-                "Use data URIs, or import the file with the goldlabel command."
-            )
-        try:
-            folder = self._folder.resolve()
-            path = (folder / reference.replace("\\", "/")).resolve()
-            if not path.is_relative_to(folder):
-                raise BadInput(f"The image {name} lies outside the file's folder. Copy it into that folder.")
-            if not path.is_file():
-                raise BadInput(f"The image {name} is not there. Paths start from the file's folder.")
-            with path.open("rb") as file:
-                return file.read(min(path.stat().st_size, self._room) + 1)
-        # A NUL in the path is a ValueError, a loop of links a RuntimeError.
-        except (OSError, ValueError, RuntimeError):
-            raise BadInput(f"The image {name} cannot be read. Check its path and permissions.") from None
 
 
 def _decode(uri: str, name: str) -> bytes:

@@ -146,8 +146,10 @@ def read_score(value: object, column: str) -> float | None:
     if not text or text in _NO_SCORE:
         return None
     text = {"true": "1", "false": "0"}.get(text, text)
+    number = text.removesuffix("%").strip()
     try:
-        score = float(text.replace(",", ".") if _DECIMAL_COMMA.fullmatch(text) else text)
+        score = float(number.replace(",", ".") if _DECIMAL_COMMA.fullmatch(number) else number)
+        score = float(f"{score / 100:.15g}") if text.endswith("%") else score
     except ValueError:
         score = math.nan
     if not math.isfinite(score):

@@ -3,6 +3,7 @@
 MB = 1_000_000
 
 MAX_FILE_BYTES = 4_000 * MB  # before and after unpacking
+MAX_UNSTREAMED_BYTES = 200 * MB  # .xls and .ods, which are read whole
 MAX_ROW_CHARACTERS = 64 * MB
 MAX_COLUMNS = 10_000
 MAX_NESTING = 64

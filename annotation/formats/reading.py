@@ -23,11 +23,12 @@ class Reading:
         self._name = source.name
         self._rubric = rubric
         self._files = files
-        self._table = open_table(source)
+        opened = open_table(source, mapping, files)
+        self._table = opened.table
         own = recognise(self._table, mapping)
         self.mapping: Mapping = resolve_mapping(own.mapping(mapping) if own else mapping, self._table)
         labels = LabelReader(self.mapping, rubric)
-        self._reader = RowReader(self._table, self.mapping, labels, own, source.folder)
+        self._reader = RowReader(self._table, self.mapping, labels, own, opened.images)
         self.metadata_columns: list[str] = self._reader.metadata_columns
         self._first_notes = [f"This is a goldlabel export of {own.what}, and is read as one."] if own else []
         self._hints = Hints(self.mapping, rubric, self.metadata_columns)
@@ -65,10 +66,10 @@ def open_records(source: Source, mapping: Mapping, rubric: Rubric) -> Iterator[R
         yield reading
 
 
-def list_columns(source: Source) -> list[str]:
+def list_columns(source: Source, mapping: Mapping | None = None) -> list[str]:
     """The file's columns, then the dotted paths into its objects."""
-    with _naming(source.name):
-        table = open_table(source)
+    with _naming(source.name), ExitStack() as files:
+        table = open_table(source, mapping or Mapping(), files).table
         return table.columns + nested_columns(table, rows=100)
 
 

@@ -1,12 +1,11 @@
 """One row as one record, under a resolved mapping."""
 
-from pathlib import Path
-
 from annotation.core.errors import BadInput, shorten
 from annotation.core.item import Item, Message, digest
 from annotation.core.records import Mapping, Record
 from annotation.formats.content import read_content
 from annotation.formats.conversations import read_conversation
+from annotation.formats.image_files import ImageFiles
 from annotation.formats.images import ItemImages
 from annotation.formats.labels import LabelReader
 from annotation.formats.limits import MAX_ID_LENGTH
@@ -20,13 +19,13 @@ _HASH_LENGTH = 16
 
 class RowReader:
     def __init__(
-        self, table: Table, mapping: Mapping, labels: LabelReader, own: OwnExport | None, folder: Path | None
+        self, table: Table, mapping: Mapping, labels: LabelReader, own: OwnExport | None, files: ImageFiles
     ) -> None:
         self._text_only = table.text_only
         self._mapping = mapping
         self._labels = labels
         self._own = own
-        self._folder = folder
+        self._files = files
         taken = {*taken_columns(mapping), *(own.columns if own else ())}
         self._taken_paths = sorted(taken.difference(table.columns))
         self._taken = taken
@@ -36,7 +35,7 @@ class RowReader:
         """Raises BadInput for a row that cannot be imported."""
         own, mapping, labels = self._own, self._mapping, self._labels
         cells = own.cells(row.cells) if own else row.cells
-        images = ItemImages(self._folder)
+        images = ItemImages(self._files)
         messages, spare = self._content(cells, images)
         metadata = self._metadata(row.cells, cells.get("metadata") if own else None, spare)
         item_id = self._id(cells) if mapping.id else digest([messages, metadata])[:_HASH_LENGTH]

@@ -1,20 +1,18 @@
-"""From bytes to text: unpacks gzip, finds the encoding, and never replaces a character."""
+"""From bytes to text: finds the encoding, and never replaces a character."""
 
 import codecs
-import gzip
 import io
 import re
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
-from annotation.core.errors import BadInput
+from annotation.core.errors import BadInput, shorten
 from annotation.formats import limits
 
 CHUNK = 1 << 20
-SAVE_AS_UTF8 = 'Save the file as UTF-8 (in Excel: "CSV UTF-8").'
+SAVE_AS_UTF8 = 'Save the file as UTF-8 (in Excel: "CSV UTF-8"), or name its encoding with --encoding.'
 # UTF-32 comes first: its little-endian mark begins with UTF-16's.
 _MARKS = {
     codecs.BOM_UTF32_LE: "utf-32",
@@ -23,15 +21,14 @@ _MARKS = {
     codecs.BOM_UTF16_BE: "utf-16",
 }
 _OTHER_KINDS = {
-    b"PK\x03\x04": "an Excel workbook or a zip archive",
-    b"\xd0\xcf\x11\xe0": "an Excel workbook",
-    b"PAR1": "a Parquet file",
     b"%PDF": "a PDF",
     b"\x89PNG": "an image",
     b"\xff\xd8\xff": "an image",
     b"SQLite format 3": "a database",
-    b"\x28\xb5\x2f\xfd": "a Zstandard archive",
-    b"\xfd7zXZ": "an xz archive",
+    b"7z\xbc\xaf": "a 7z archive",
+    b"Rar!\x1a": "a RAR archive",
+    b"ARROW1\0": "an Arrow file",
+    b"\xff\xff\xff\xff": "an Arrow file",
 }
 _UNDECODED = re.compile("[\udc80-\udcff]")
 # What other code pages look like when read as Windows-1252: words made of accented letters and signs
@@ -44,12 +41,12 @@ _NOT_WESTERN = re.compile(
 class TextFile:
     """A file that can be read as text any number of times."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, encoding: str | None = None) -> None:
         self._path = path
         self._raw: io.BufferedReader | None = None
         self._size = 0
         self.notes: list[str] = []
-        self._encoding = self._find_encoding()
+        self._encoding = self._named_encoding(encoding) if encoding else self._find_encoding()
 
     @contextmanager
     def open(self) -> Iterator[TextIO]:
@@ -66,37 +63,43 @@ class TextFile:
         return min(1.0, self._raw.tell() / max(self._size, 1))
 
     @contextmanager
-    def _bytes(self) -> Iterator[io.BufferedReader | gzip.GzipFile]:
+    def _bytes(self) -> Iterator[io.BufferedReader]:
         try:
-            if self._path.exists() and not self._path.is_file():
-                raise BadInput("This is a folder or a pipe. Name a file.")
-            self._size = self._path.stat().st_size
-            _check_size(self._size)
-            with self._path.open("rb") as raw:
-                self._raw = raw
-                yield gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(b"\x1f\x8b") else raw
-        except (gzip.BadGzipFile, EOFError, zlib.error):
-            raise BadInput("The gzip file is damaged or cut off. Copy or pack it again.") from None
-        except UnicodeDecodeError:
+            with _opened(self._path) as raw:
+                self._raw, self._size = raw, self._path.stat().st_size
+                yield raw
+        except UnicodeError:
             raise BadInput(f"The text is damaged, or changed while it was read. {SAVE_AS_UTF8}") from None
-        except OSError as error:
-            raise BadInput(f"The file cannot be read: {error.strerror}. Check its path.") from None
 
     def _decoded(self, encoding: str, errors: str) -> Iterator[str]:
         decoder = codecs.getincrementaldecoder(encoding)(errors)
-        size = 0
         with self._bytes() as stream:
             while chunk := stream.read(CHUNK):
-                size += len(chunk)
-                _check_size(size)
                 yield decoder.decode(chunk)
             yield decoder.decode(b"", final=True)
 
+    def _named_encoding(self, name: str) -> str:
+        try:
+            "a".encode(name)
+        except (LookupError, ValueError):
+            raise BadInput(
+                f"--encoding: {shorten(name)!r} is no encoding. Write one such as cp1251 or shift_jis."
+            ) from None
+        # A byte-order mark is surer than an option, which may be meant for another file of the import.
+        if first_bytes(self._path).startswith((codecs.BOM_UTF8, *_MARKS)):
+            return self._find_encoding()
+        line = 1
+        for text in self._decoded(name, "surrogateescape"):
+            found = _UNDECODED.search(text)
+            line += text.count("\n", 0, found.start() if found else None)
+            if found:
+                raise BadInput(f"Line {line} is not {name}. {SAVE_AS_UTF8}")
+        return name
+
     def _find_encoding(self) -> str:
-        with self._bytes() as stream:
-            start = stream.read(4096)
+        start = first_bytes(self._path)
         if encoding := _wide_encoding(start):
-            # Damage and excess size should show now, not halfway through the import.
+            # Damage should show now, not halfway through the import.
             for _ in self._decoded(encoding, "strict"):
                 pass
             return encoding
@@ -131,6 +134,24 @@ class TextFile:
             raise BadInput(f"Line {line} is not UTF-8, UTF-16 or Windows-1252. {SAVE_AS_UTF8}")
 
 
+def first_bytes(path: Path) -> bytes:
+    with _opened(path) as file:
+        return file.read(4096)
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[io.BufferedReader]:
+    try:
+        if path.exists() and not path.is_file():
+            raise BadInput("This is a folder or a pipe. Name a file.")
+        if path.stat().st_size > limits.MAX_FILE_BYTES:
+            raise BadInput(f"The file holds more than {limits.MAX_FILE_BYTES // limits.MB:,} MB. Split it.")
+        with path.open("rb") as file:
+            yield file
+    except OSError as error:
+        raise BadInput(f"The file cannot be read: {error.strerror}. Check its path.") from None
+
+
 def _wide_encoding(start: bytes) -> str | None:
     """UTF-16 or UTF-32, if the first bytes say so. Refuses what is no text at all."""
     for mark, encoding in _MARKS.items():
@@ -145,13 +166,8 @@ def _wide_encoding(start: bytes) -> str | None:
             return "utf-16-be"
         if not re.match(rb"[^\r\n\t,;{\[]*\0", start):
             return None
-    raise BadInput(f"This is {kind or 'not a text file'}. Save the data as CSV, JSON Lines or JSON.")
+    raise BadInput(f"This is {kind or 'not a text file'}. Save the data as CSV, Excel, Parquet or JSON.")
 
 
 def _count_non_ascii(text: str) -> int:
     return len(text) - len(text.encode("ascii", "ignore"))
-
-
-def _check_size(size: int) -> None:
-    if size > limits.MAX_FILE_BYTES:
-        raise BadInput(f"The file holds more than {limits.MAX_FILE_BYTES // limits.MB:,} MB. Split it.")

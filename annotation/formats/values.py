@@ -1,5 +1,6 @@
 """The values in cells: JSON read without loss, as text, and found by dotted path."""
 
+import base64
 import json
 import math
 import re
@@ -17,6 +18,18 @@ class _WrittenNumber(float):
     """Remembers its spelling, since the ids 1.50 and 1.5 differ."""
 
     text: str
+
+
+class Binary(str):
+    """A file inside a cell, as a data URI. As metadata it is of no use, so only its size is kept."""
+
+    size: int
+
+    @classmethod
+    def of(cls, data: bytes) -> "Binary":
+        uri = cls(f"data:;base64,{base64.b64encode(data).decode()}")
+        uri.size = len(data)
+        return uri
 
 
 def _float(text: str) -> float | str:
@@ -120,6 +133,8 @@ def plain(value: Any) -> Any:
         return {key: plain(one) for key, one in value.items()}
     if isinstance(value, list):
         return [plain(one) for one in value]
+    if isinstance(value, Binary):
+        return f"({value.size:,} bytes)"
     return float(value) if isinstance(value, float) else value
 
 

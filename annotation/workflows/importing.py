@@ -97,10 +97,11 @@ def no_progress(stage: str, fraction: float) -> None:
     pass
 
 
-def columns(actor: Actor, name: str, source: Source) -> list[str]:
+def columns(actor: Actor, name: str, source: Source, mapping: Mapping | None = None) -> list[str]:
+    """Of the mapping, only `sheet` and `encoding` matter here."""
     with reading(actor, name):
         pass
-    return list_columns(source)
+    return list_columns(source, mapping)
 
 
 def preview(actor: Actor, name: str, source: Source, mapping: Mapping) -> Preview:

@@ -46,7 +46,7 @@ def test_mixed_encodings_are_refused_with_the_line(read):
     [
         (b"", "no rows"),
         (HEADER, "no rows"),
-        (b"PK\x03\x04rest", "Excel"),
+        (b"PK\x03\x04rest", "damaged"),
         (b"\x00\x01\x02\x03", "not a text file"),
         (gzip.compress(f"{HEADER}1,p,r".encode())[:-6], "cut off"),
         (f"{HEADER}1,p,r".encode("utf-16")[:-1], "text is damaged"),
@@ -169,3 +169,24 @@ def test_any_cells_come_back_as_written(read, rows, separator, encoding):
     text = io.StringIO()
     csv.writer(text, delimiter=separator).writerows([("prompt", "response"), *rows])
     assert read(text.getvalue().encode(encoding)).texts == [list(row) for row in rows]
+
+
+@pytest.mark.parametrize(("encoding", "text"), [("cp1251", "Привет, мир"), ("shift_jis", "こんにちは")])
+def test_an_encoding_that_cannot_be_told_is_asked_for(read, encoding, text):
+    data = f'prompt,response\n"{text}",x\n'.encode(encoding)
+    with pytest.raises(BadInput, match="--encoding"):
+        read(data)
+    assert read(data, encoding=encoding).texts == [[text, "x"]]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "cause"),
+    [("ascii", "Line 2 is not ascii"), ("klingon", "no encoding"), ("hex", "no encoding")],
+)
+def test_a_named_encoding_must_exist_and_fit(read, encoding, cause):
+    with pytest.raises(BadInput, match=cause):
+        read("prompt,response\ncafé,x\n", encoding=encoding)
+
+
+def test_a_byte_order_mark_outweighs_a_named_encoding(read):
+    assert read("prompt,response\ncafé,x\n".encode("utf-8-sig"), encoding="cp1251").texts == [["café", "x"]]
