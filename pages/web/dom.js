@@ -51,6 +51,13 @@ export function count(number, noun) {
   return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 }
 
+/** Calls back at any sign that the person is there. */
+export function onActivity(listener, signal) {
+  for (const type of ["keydown", "pointerdown", "pointermove", "wheel"]) {
+    window.addEventListener(type, listener, { signal, capture: true, passive: true });
+  }
+}
+
 /** Opens a modal dialog inside the component, where the theme's variables reach it. */
 export function openDialog(root, { title, className = "", tools, closingKey, onKey }, ...content) {
   const close = () => {

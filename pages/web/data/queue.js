@@ -1,6 +1,7 @@
 // The cards that this tab holds, and what each answer and each reply does to them.
 
 const KEEPALIVE_BYTES = 60_000;
+const MOST_HELD = 150;
 const NO_EFFECT = { done: 0, left: 0 };
 
 // A queue that was left keeps sending its answers until the person returns and a newer one takes over.
@@ -50,6 +51,11 @@ export class Queue {
       progress.left = Math.max(0, progress.left + effect.left);
     }
     return progress;
+  }
+
+  /** Whether there is something to tell the server, or to ask it. */
+  get hasNews() {
+    return this.#outbox.entries().length > 0 || this.passed.size > 0 || !(this.current || this.waiting);
   }
 
   get canUndo() {
@@ -181,7 +187,7 @@ export class Queue {
     const kept = leaving ? [this.current?.key].filter(Boolean) : this.held;
     return {
       answers: batch.map(({ answer }) => answer),
-      held: [...new Set([...kept, ...later.map(({ answer }) => answer.key)])],
+      held: [...new Set([...kept, ...later.map(({ answer }) => answer.key)])].slice(0, MOST_HELD),
       passed: [...this.passed.keys()],
       rubric_version: this.rubric.version,
       leaving,

@@ -1,7 +1,9 @@
 // When to talk to the server: one request at a time, at once after an answer, and otherwise gently.
 
+import { onActivity } from "../dom.js";
 import { ApiError } from "./api.js";
 
+const SLOW = new ApiError(0, "The server is slow to answer.");
 const SLOW_MS = 4_000;
 const RETRY_MS = [500, 1_000, 2_000, 5_000];
 const POLL_MS = 10_000;
@@ -22,9 +24,7 @@ export class Sync {
   constructor(queue, onChange, signal) {
     this.#queue = queue;
     this.#onChange = onChange;
-    for (const type of ["keydown", "pointerdown", "pointermove", "wheel"]) {
-      window.addEventListener(type, () => this.#noteActivity(), { signal, capture: true, passive: true });
-    }
+    onActivity(() => this.#noteActivity(), signal);
     window.addEventListener("online", () => this.now(), { signal });
     document.addEventListener("visibilitychange", () => document.hidden || this.now(), { signal });
     window.addEventListener("pagehide", () => queue.sendFarewell(), { signal });
@@ -37,32 +37,33 @@ export class Sync {
   /** Resolves once all that is in the outbox now has been tried. */
   now() {
     this.#wanted = true;
-    this.#running ??= this.#run().finally(() => {
-      this.#running = null;
-      this.#schedule();
-    });
+    this.#running ??= this.#run();
     return this.#running;
   }
 
   async #run() {
     clearTimeout(this.#timer);
-    while (this.#wanted) {
-      this.#wanted = false;
-      const slow = setTimeout(
-        () => this.#report(this.trouble ?? new ApiError(0, "The server is slow to answer.")),
-        SLOW_MS,
-      );
-      try {
-        if (await this.#queue.exchange()) this.#wanted = true;
-        this.#failures = 0;
-        this.#report(null);
-      } catch (error) {
-        if (!(error instanceof ApiError)) throw error;
-        this.#failures += 1;
-        this.#report(error);
-      } finally {
-        clearTimeout(slow);
-      }
+    try {
+      while (this.#wanted) await this.#attempt();
+    } finally {
+      this.#running = null;
+      this.#schedule();
+    }
+  }
+
+  async #attempt() {
+    this.#wanted = false;
+    const slow = setTimeout(() => this.#report(this.trouble ?? SLOW), SLOW_MS);
+    try {
+      if (await this.#queue.exchange()) this.#wanted = true;
+      this.#failures = 0;
+      this.#report(null);
+    } catch (error) {
+      if (!(error instanceof ApiError)) throw error;
+      this.#failures += 1;
+      this.#report(error);
+    } finally {
+      clearTimeout(slow);
     }
   }
 

@@ -41,6 +41,11 @@ export class Caret {
     this.element.hidden = true;
   }
 
+  /** For when the text has flowed anew. */
+  redraw() {
+    if (this.isOn && this.#item.holds(getSelection().focusNode)) this.#draw();
+  }
+
   /** Returns whether the key was one of the cursor's. */
   move(event) {
     const selection = getSelection();

@@ -1,6 +1,6 @@
 // One item on screen: its transcript and images, with find, zoom and spans.
 
-import { fill, h } from "../dom.js";
+import { button, fill, h } from "../dom.js";
 import { Caret } from "./caret.js";
 import { Find } from "./find.js";
 import { Highlights, stretches } from "./highlights.js";
@@ -20,11 +20,24 @@ export class Item {
   #card = null;
   #transcript = null;
   #spans = { own: [], votes: [] };
+  #end = h("div", { class: "gl-end" });
 
-  constructor(root, name = "Item") {
+  constructor(root) {
     this.#root = root;
-    this.scroller = h("article", { class: "gl-item", tabindex: 0, "aria-label": name });
-    this.element = h("div", { class: "gl-reader" }, this.find.element, this.scroller);
+    this.scroller = h("article", { class: "gl-item", tabindex: 0, "aria-label": "Item" });
+    const turnPage = () =>
+      this.scroller.scrollBy({ top: this.scroller.clientHeight * 0.8, behavior: "smooth" });
+    const more = button("More below ↓", () => {}, {
+      class: "gl-more",
+      tabindex: -1,
+      hidden: true,
+      onclick: turnPage,
+    });
+    this.element = h("div", { class: "gl-reader" }, this.find.element, this.scroller, more);
+    // Many systems hide scroll bars, and a response may change course in its last lines.
+    const onEndMoved = (entries) => more.toggleAttribute("hidden", entries.at(-1).isIntersecting);
+    new IntersectionObserver(onEndMoved, { root: this.scroller, rootMargin: "14px" }).observe(this.#end);
+    new ResizeObserver(() => this.caret.redraw()).observe(this.scroller);
   }
 
   get texts() {
@@ -56,7 +69,7 @@ export class Item {
     this.find.close();
     this.highlights.clear();
     this.caret.stop();
-    this.scroller.replaceChildren();
+    this.scroller.replaceChildren(this.#end);
   }
 
   focus() {
@@ -160,7 +173,7 @@ export class Item {
       return picture(images[index], () => this.zoom(index));
     };
     this.#transcript = new Transcript(this.#card, this.isRaw, nextPicture);
+    fill(this.scroller, this.#transcript.element, this.#end, this.caret.element);
     this.scroller.scrollTop = 0;
-    fill(this.scroller, this.#transcript.element, this.caret.element);
   }
 }

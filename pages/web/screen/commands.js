@@ -16,7 +16,7 @@ export class Commands {
     const started = () => screen.hasStarted;
     this.#commands = {
       "/": { title: "Find", when: reading, run: () => item.find.open() },
-      r: { title: "Raw", when: reading, run: () => item.toggleRaw(), isOn: () => item.isRaw },
+      r: { title: "Raw text", when: reading, run: () => item.toggleRaw(), isOn: () => item.isRaw },
       g: { title: "Guidelines", run: () => screen.toggleGuidelines(), isOn: () => guidelines.isOpen },
       h: { title: "History", when: started, run: () => screen.openHistory(false) },
       o: { title: "Wellbeing", when: started, run: () => screen.openWellbeing() },
@@ -24,7 +24,7 @@ export class Commands {
       u: { title: "Undo", when: () => queue.canUndo, run: () => screen.undo() },
       s: { title: "Skip", when: answering, run: () => screen.skip() },
       e: { when: reading, run: () => item.toggleFolds() },
-      z: { when: () => reading() && item.hasImages, run: () => item.zoom() },
+      z: { title: "Zoom", when: () => reading() && item.hasImages, run: () => item.zoom() },
       b: { when: reading, run: () => item.toggleBlur() },
       q: { when: answering, run: (event) => screen.form.nextQuestion(event.shiftKey ? -1 : 1) },
       n: { when: answering, run: () => screen.form.writeNote() },

@@ -69,6 +69,10 @@ export class Form {
     return this.#asked.filter((question) => this.#isRequired(question) && !isAnswered(answers[question.id]));
   }
 
+  focus() {
+    (this.#questions.querySelector(".gl-active textarea") ?? this.#item).focus();
+  }
+
   /** Returns whether the key belongs to a label. */
   pressLabelKey(key, stay) {
     const label = this.#active.labels[LABEL_KEYS.indexOf(key)];
@@ -174,11 +178,8 @@ export class Form {
   #activate(question) {
     this.#activeId = question.id;
     this.#changed();
-    const element = this.#questions.querySelector(".gl-active");
-    element.scrollIntoView({ block: "nearest" });
-    const box = element.querySelector("textarea");
-    if (box) box.focus();
-    else this.#item.focus();
+    this.#questions.querySelector(".gl-active").scrollIntoView({ block: "nearest" });
+    this.focus();
   }
 
   #changed() {
@@ -234,7 +235,6 @@ export class Form {
   #actionsOf(question) {
     const write = (text) => {
       this.draft.answers[question.id] = text;
-      this.#activeId = question.id;
       this.#save();
     };
     return {

@@ -3,7 +3,7 @@
 import { fill, h, words } from "../dom.js";
 
 export function layOut({ root, data, commands, status, item, dispute, guidelines }, signal) {
-  const tools = ["/", "r", "g", "h", "o", "?"].map((key) => commands.button(key, "gl-tool-button"));
+  const tools = ["/", "z", "r", "g", "h", "o", "?"].map((key) => commands.button(key, "gl-tool-button"));
   const parts = {
     notice: h("div", { class: "gl-notice-area", tabindex: -1 }),
     form: h("div", { class: "gl-form-area" }),

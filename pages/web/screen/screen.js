@@ -11,6 +11,7 @@ import { fill, openDialog } from "../dom.js";
 import { Item } from "../item/item.js";
 import { imagesOf } from "../item/pictures.js";
 import { Commands } from "./commands.js";
+import { ConnectionDialog } from "./connection.js";
 import { Dispute } from "./dispute.js";
 import { Form } from "./form.js";
 import { Guidelines } from "./guidelines.js";
@@ -54,7 +55,7 @@ class Screen {
     this.#post = connect(data);
     this.#outbox = new Outbox(data.person.key);
     this.#drafts = new Drafts(data);
-    this.#breaks = new BreakClock(data.settings.break_minutes);
+    this.#breaks = new BreakClock(data.settings.break_minutes, signal);
     this.queue = new Queue(data, this.#post, this.#outbox, this.#drafts);
     this.#sync = new Sync(this.queue, () => this.#afterSync(), signal);
     this.item = new Item(root);
@@ -74,7 +75,8 @@ class Screen {
 
   start() {
     const signal = this.#signal;
-    listenToKeys(this.root, (key, event) => this.#onKey(key, event), signal);
+    const connection = new ConnectionDialog(this.root, () => this.#sync.now(), signal);
+    listenToKeys(this.root, (key, event) => connection.isInterrupting || this.#onKey(key, event), signal);
     window.addEventListener("mouseup", (event) => this.#markByMouse(event), { signal });
     this.#outbox.watch((answer) => this.#onOtherTab(answer), signal);
     signal.addEventListener("abort", () => {
@@ -159,7 +161,7 @@ class Screen {
     const settling = this.isAdjudication && { saw: card.votes.map(({ seq }) => seq), unclear, pin: pinned };
     this.queue.label({ ...answer, ...settling }, { ...draft, active: null });
     if (card.solution) this.#giveFeedback(rubric, answers, card.solution);
-    else if (this.#breaks.tick()) this.#remindOfBreak();
+    else if (this.#breaks.isDue) this.#remindOfBreak();
     else this.#moveOn(`Last answer: ${this.#summary(answer)}.`);
   }
 
@@ -214,7 +216,7 @@ class Screen {
       this.#frame = null;
       this.#say(message);
       this.#showNext();
-      if (this.#outbox.entries().length || !(this.queue.current || this.queue.waiting)) this.#sync.now();
+      if (this.queue.hasNews) this.#sync.now();
     });
   }
 
@@ -243,7 +245,7 @@ class Screen {
     this.form = form;
     fill(this.#parts.form, form.element).inert = false;
     this.#introduce(card, rubric);
-    if (!this.root.querySelector("dialog[open]")) item.focus();
+    if (!this.root.querySelector("dialog[open]")) form.focus();
     this.#paintedAt = performance.now();
     this.#refresh();
   }

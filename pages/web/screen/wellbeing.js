@@ -1,7 +1,7 @@
 // Blur, the categories that a person opts out of, and the time since their last break.
 
 import { blursImages, setBlursImages } from "../data/preferences.js";
-import { fill, h, words } from "../dom.js";
+import { fill, h, onActivity, words } from "../dom.js";
 
 const PAUSE_THAT_COUNTS_MS = 5 * 60_000;
 
@@ -65,20 +65,21 @@ export function wellbeingChoices(data, post, { onBlur, onOptOut }) {
 export class BreakClock {
   #minutes;
   #since = Date.now();
-  #lastAnswerAt = Date.now();
 
-  constructor(minutes) {
+  constructor(minutes, signal) {
     this.#minutes = minutes;
+    let activeAt = Date.now();
+    onActivity(() => {
+      if (Date.now() - activeAt > PAUSE_THAT_COUNTS_MS) this.restart();
+      activeAt = Date.now();
+    }, signal);
   }
 
   restart() {
-    this.#since = this.#lastAnswerAt = Date.now();
+    this.#since = Date.now();
   }
 
-  /** Notes an answer, and returns whether a break is due. */
-  tick() {
-    if (Date.now() - this.#lastAnswerAt > PAUSE_THAT_COUNTS_MS) this.restart();
-    this.#lastAnswerAt = Date.now();
+  get isDue() {
     return this.#minutes > 0 && Date.now() - this.#since >= this.#minutes * 60_000;
   }
 }
