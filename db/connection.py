@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from annotation.core.errors import StorageError
+from annotation.core.fields import field_value
 from annotation.core.item import categories
 
 Db = sqlite3.Connection
@@ -55,6 +56,8 @@ def connect(path: Path) -> Db:
     try:
         db.execute("PRAGMA synchronous = FULL")
         db.execute("PRAGMA foreign_keys = ON")
+        # Without this, REPLACE deletes rows unseen by the append-only triggers.
+        db.execute("PRAGMA recursive_triggers = ON")
     except sqlite3.Error:
         db.close()
         raise
@@ -64,7 +67,7 @@ def connect(path: Path) -> Db:
 
 
 def _in_categories(metadata: str, field: str, wanted: str) -> bool:
-    return not set(json.loads(wanted)).isdisjoint(categories(json.loads(metadata).get(field)))
+    return not set(json.loads(wanted)).isdisjoint(categories(field_value(json.loads(metadata), field)))
 
 
 def _begin_reading(db: Db) -> None:

@@ -25,16 +25,30 @@ def open_workspace(path: Path, *, create: bool = False) -> Workspace:
             )
         with _file_errors(path):
             path.touch(OWNER_ONLY)
+    # SQLite takes a file of one byte for an empty one, and would write over it.
+    if path.stat().st_size == 1:
+        raise StorageError(f"{path} is not a goldlabel workspace. Check --db.")
     with storage_errors(path), closing(connect(path)) as db:
         version = _format_version(db, path)
         db.execute("PRAGMA journal_mode = WAL")
     workspace = Workspace(path)
     if version < len(migrations.scripts()):
-        if version:
-            back_up(workspace, path.with_name(f"{path.name}.format-{version}.bak"))
+        _upgrade(workspace, version)
+    return workspace
+
+
+def _upgrade(workspace: Workspace, version: int) -> None:
+    path = workspace.path
+    if version:
+        back_up(workspace, path.with_name(f"{path.name}.format-{version}.bak"))
+    try:
         with workspace.write() as db:
             migrations.migrate(db)
-    return workspace
+    except sqlite3.Error as error:
+        raise StorageError(
+            f"{path} could not be upgraded, and is as it was: {error}. "
+            "Open it with the goldlabel that wrote it."
+        ) from error
 
 
 def _format_version(db: Db, path: Path) -> int:
@@ -52,8 +66,13 @@ def back_up(workspace: Workspace, target: Path) -> None:
     """A consistent copy, whoever is writing. It takes its name only once it is whole."""
     if is_part_of(workspace, target):
         raise BadInput(f"{target} is the workspace itself. Choose another file.")
-    partial = target.with_name(f".{target.name}.{os.getpid()}.partial")
     with _file_errors(target):
+        if target.is_dir():
+            raise BadInput(f"{target} is a folder. Name a file, such as {target / 'backup.db'}.")
+        # SQLite would apply that log to the copy, and ruin both.
+        if target.with_name(f"{target.name}-wal").exists():
+            raise BadInput(f"{target} is a database that is in use, or was not closed. Choose another file.")
+        partial = target.with_name(f".{target.name}.{os.getpid()}.partial")
         try:
             partial.touch(OWNER_ONLY)
             with workspace.read() as db, storage_errors(target), closing(sqlite3.connect(partial)) as copy:
@@ -109,7 +128,10 @@ def faults(db: Db) -> list[str]:
         f"A row of {row[0]} refers to a missing one of {row[2]}"
         for row in db.execute("PRAGMA foreign_key_check")
     }
-    return [*damage, *sorted(orphans), *migrations.schema_faults(db)]
+    if found := [*damage, *sorted(orphans), *migrations.schema_faults(db)]:
+        return found
+    lost = scalar(db, "SELECT count(*) FROM items WHERE pk NOT IN (SELECT item FROM item_states)")
+    return [f"Items without a state: {lost:,}"] if lost else []
 
 
 @contextmanager

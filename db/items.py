@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from annotation.core.fields import field_paths, field_value
 from annotation.core.item import Image, Message, categories, field_text
 from db.connection import Db, scalar, to_json
 
@@ -85,8 +86,19 @@ def image(db: Db, sha256: str) -> Image:
 
 
 def fields(db: Db, project: int) -> list[str]:
-    sql = "SELECT DISTINCT j.key FROM visible_items i, json_each(i.metadata) j WHERE i.project = ? ORDER BY 1"
-    return [row[0] for row in db.execute(sql, [project])]
+    return sorted({path for metadata in _each_metadata(db, project) for path in field_paths(metadata)})
+
+
+def has_field(db: Db, project: int, name: str) -> bool:
+    return any(
+        name in metadata or field_value(metadata, name) is not None
+        for metadata in _each_metadata(db, project)
+    )
+
+
+def _each_metadata(db: Db, project: int) -> Iterator[dict[str, Any]]:
+    rows = db.execute("SELECT metadata FROM visible_items WHERE project = ?", [project])
+    return (json.loads(row[0]) for row in rows)
 
 
 def field_values(db: Db, project: int, names: list[str]) -> dict[int, tuple[str | None, ...]]:
@@ -94,13 +106,13 @@ def field_values(db: Db, project: int, names: list[str]) -> dict[int, tuple[str 
     values = {}
     for pk, stored in db.execute("SELECT pk, metadata FROM visible_items WHERE project = ?", [project]):
         metadata = json.loads(stored)
-        values[pk] = tuple(field_text(metadata.get(name)) or None for name in names)
+        values[pk] = tuple(field_text(field_value(metadata, name)) or None for name in names)
     return values
 
 
 def category_names(db: Db, project: int, field: str) -> list[str]:
-    rows = db.execute("SELECT metadata FROM visible_items WHERE project = ?", [project])
-    return sorted({name for row in rows for name in categories(json.loads(row[0]).get(field))})
+    values = (field_value(metadata, field) for metadata in _each_metadata(db, project))
+    return sorted({name for value in values for name in categories(value)})
 
 
 def require_version(db: Db, pks: list[int], version: int) -> None:

@@ -15,10 +15,9 @@ TABLES = {Task.LABEL: "labels", Task.ADJUDICATE: "adjudications"}
 
 @dataclass(frozen=True)
 class Origin:
-    """Where a row came from. `token` is the browser's, and makes a repeated request harmless."""
+    """Where a row came from."""
 
     at: float
-    token: str | None = None
     duration_ms: int | None = None
     import_id: int | None = None
 
@@ -27,20 +26,19 @@ def next_seq(db: Db, task: Task) -> int:
     return int(scalar(db, f"SELECT coalesce(max(seq), 0) + 1 FROM {TABLES[task]}"))
 
 
-def seq_of_token(db: Db, task: Task, person: int | None, token: str) -> int | None:
-    seq: int | None = scalar(
-        db, f"SELECT seq FROM {TABLES[task]} WHERE person = ? AND token = ?", person, token
-    )
-    return seq
+def is_being_imported(db: Db, item: int, person: int) -> bool:
+    """Whether the unfinished import holds a label of theirs, which no history shows yet."""
+    sql = "SELECT 1 FROM labels WHERE item = ? AND person = ? AND import_id = (SELECT id FROM open_import)"
+    return bool(scalar(db, sql, item, person))
 
 
 def add_labels(db: Db, project: Project, labels: Iterable[tuple[int, Label]], origin: Origin) -> None:
     main = project.rubric.main.id
-    provenance = (origin.duration_ms, origin.token, origin.import_id, origin.at)
+    provenance = (origin.duration_ms, origin.import_id, origin.at)
     db.executemany(
         """INSERT INTO labels (seq, item, person, kind, purpose, label, answers, flagged, note, blind,
-                               rubric_version, duration_ms, token, import_id, created_at)
-           VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+                               rubric_version, duration_ms, import_id, created_at)
+           VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
         (
             (
                 row.seq,
@@ -67,8 +65,8 @@ def add_adjudications(
     main = project.rubric.main.id
     db.executemany(
         """INSERT INTO adjudications (seq, item, person, label, answers, saw, reason, unclear, pinned, own,
-                                      rubric_version, token, import_id, created_at)
-           VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+                                      rubric_version, import_id, created_at)
+           VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
         (
             (
                 row.seq,
@@ -82,7 +80,6 @@ def add_adjudications(
                 row.pinned,
                 row.own,
                 row.rubric_version,
-                origin.token,
                 origin.import_id,
                 origin.at,
             )

@@ -10,6 +10,9 @@ from annotation.core.label import Adjudication, History, Label
 from annotation.core.project import Project, Rule
 from annotation.core.rubric import Question, Rubric
 
+# Counts against an answer, but never wins.
+_NOT_ASKED = object()
+
 
 class State(StrEnum):
     PENDING = "pending"
@@ -112,18 +115,30 @@ def _rule_is_met(project: Project, votes: list[Answers]) -> bool:
 
 def _winners(question: Question, votes: list[Answers], rule: Rule) -> list[Any]:
     """The answer that meets the rule, if one does. It is None where people agree in leaving it open."""
-    given = [vote.get(question.id) for vote in votes]
+    given = [_comparable(question, vote) for vote in votes]
     distinct: list[Any] = []
     for answer in given:
         if answer not in distinct:
             distinct.append(answer)
     if len(distinct) <= 1:
-        return distinct
-    if rule is Rule.UNANIMOUS:
+        return [answer for answer in distinct if answer is not _NOT_ASKED]
+    if rule == Rule.UNANIMOUS:
         return []
     first, second, *_ = sorted(distinct, key=given.count, reverse=True)
-    must_exceed = len(given) / 2 if rule is Rule.MAJORITY else given.count(second)
-    return [first] if given.count(first) > must_exceed else []
+    must_exceed = len(given) / 2 if rule == Rule.MAJORITY else given.count(second)
+    return [first] if given.count(first) > must_exceed and first is not _NOT_ASKED else []
+
+
+def _comparable(question: Question, vote: Answers) -> Any:
+    # A vote that was imported for this question alone does not say whether it was asked.
+    unknown = question.when and question.when.question not in vote and question.id in vote
+    if not unknown and not is_asked(question, vote):
+        return _NOT_ASKED
+    answer = vote.get(question.id)
+    if question.type == "multiple" and answer:
+        # A revision may have put the options in another order.
+        return [label for label in question.label_ids if label in answer]
+    return answer
 
 
 def _saw_the_current_labels(

@@ -52,7 +52,7 @@ class Settings:
         for name, (least, most) in RANGES.items():
             if not least <= (value := getattr(self, name)) <= most:
                 raise BadInput(f"{name.replace('_', '-')} is {value}; it must be from {least} to {most}.")
-        if self.tie_break and self.rule is Rule.UNANIMOUS:
+        if self.tie_break and self.rule == Rule.UNANIMOUS:
             raise BadInput(
                 "A further label cannot make a split unanimous. "
                 "Use tie-break with the rule majority or plurality."

@@ -19,7 +19,7 @@ from annotation.stats.spans import span_agreement
 from annotation.workflows.access import Actor, Scope, reading
 from annotation.workflows.browsing import Listing, listing
 from annotation.workflows.grouping import By, groups
-from db import items, labels, people, states
+from db import items, labels, people, projects, states
 
 # For each item, (person, answer).
 Votes = dict[int, list[tuple[int, Any]]]
@@ -79,6 +79,11 @@ def agreement(
     )
 
 
+def main_agreement(scope: Scope) -> Agreement:
+    question = scope.project.rubric.main
+    return _agreement(question, blind_votes(scope, question), people.names(scope.db))
+
+
 def cell_items(actor: Actor, project: str, question_id: str | None, one: str, other: str) -> Listing:
     """The items behind a cell of the confusion table."""
     with reading(actor, project) as scope:
@@ -104,6 +109,7 @@ def blind_votes(scope: Scope, question: Question) -> Votes:
     if question == project.rubric.main:
         return dict(states.blind_votes(db, project.id))
     votes: Votes = {}
+    since = _first_version_with(scope, question)
     for pks in items.batches(items.all_pks(db, project.id)):
         for pk, history in labels.histories(db, project.id, pks).items():
             votes[pk] = [
@@ -115,10 +121,19 @@ def blind_votes(scope: Scope, question: Question) -> Votes:
                     question.type == "spans"
                     and label.answers
                     and not label.imported
+                    and label.rubric_version >= since
                     and is_asked(question, label.answers)
                 )
             ]
     return votes
+
+
+def _first_version_with(scope: Scope, question: Question) -> int:
+    for version in range(1, scope.project.rubric_version):
+        rubric = projects.rubric(scope.db, scope.project.id, version)
+        if rubric and any(one.id == question.id for one in rubric.questions):
+            return version
+    return scope.project.rubric_version
 
 
 def _agreement(question: Question, votes: Votes, names: dict[int, str]) -> Agreement:

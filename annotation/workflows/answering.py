@@ -11,11 +11,13 @@ from annotation.core.rubric import Rubric
 from annotation.workflows.access import Actor, Owner, Scope, writing
 from annotation.workflows.deriving import refresh
 from annotation.workflows.lookup import item_by_id
-from db import items, labels, leases, projects
+from db import items, labels, leases, projects, receipts
 from db.labels import Origin
 
 ROLE_FOR = {Task.LABEL: Role.ANNOTATOR, Task.ADJUDICATE: Role.ADJUDICATOR}
 Row = TypeVar("Row", Label, Adjudication)
+# Such an answer would not count, yet would supersede one that does.
+OVERTAKEN = "This item has since been answered under a newer rubric. To change that answer, give it again."
 
 
 @dataclass(frozen=True)
@@ -47,30 +49,45 @@ def answer_by_id(actor: Actor, project: str, item_id: str, submission: Submissio
 def store(scope: Scope, item: int, submission: Submission, *, unasked: bool = False) -> None:
     """A late answer is kept like any other; a repeated token changes nothing."""
     db, task, person = scope.db, submission.task, scope.person_id
-    if submission.token and labels.seq_of_token(db, task, person, submission.token):
+    if submission.token and receipts.exists(db, scope.named, task, submission.token):
         return
     history = labels.history(db, scope.project.id, item)
     purpose = leases.purpose(db, item, task, person)
     if purpose is None and not unasked and not (task is Task.LABEL and history.latest_by(person)):
         raise Forbidden("This item was not given to you.")
-    duration = submission.duration_ms
-    origin = Origin(scope.now, submission.token, round(duration) if duration and 0 < duration < 1e9 else None)
-    if task is Task.LABEL:
-        if label := _label(scope, history, submission, purpose or Purpose.LABEL):
-            labels.add_labels(db, scope.project, [(item, label)], origin)
-    elif adjudication := _adjudication(scope, history, submission):
-        labels.add_adjudications(db, scope.project, [(item, adjudication)], origin)
+    # That the item was once their check or practice must not swallow a real label.
+    if purpose is None or unasked or history.was_labelled_by(person):
+        purpose = Purpose.LABEL
+    seq = _append(scope, history, submission, purpose)
+    if submission.token:
+        receipts.add(db, scope.named, task, submission.token, seq)
     refresh(db, scope.project, [item])
     if submission.kind == "undo":
         # The item is back on their screen, so nobody else may be given their place.
         until = scope.now + scope.project.settings.lease_minutes * 60
-        leases.grant(db, scope.project.id, task, scope.named, {item: purpose or Purpose.LABEL}, until)
+        leases.grant(db, scope.project.id, task, scope.named, {item: purpose}, until)
     else:
         leases.end(db, task, person, [item])
 
 
 def may_adjudicate(scope: Scope, history: History) -> bool:
     return scope.project.settings.self_adjudication or not history.was_labelled_by(scope.person_id)
+
+
+def _append(scope: Scope, history: History, submission: Submission, purpose: Purpose) -> int | None:
+    """Returns the new row's `seq`; None if the answer changes nothing."""
+    duration = submission.duration_ms
+    origin = Origin(scope.now, round(duration) if duration and 0 < duration < 1e9 else None)
+    if submission.task is Task.LABEL:
+        if label := _label(scope, history, submission, purpose):
+            labels.add_labels(scope.db, scope.project, [(history.item, label)], origin)
+            return label.seq
+    elif adjudication := _adjudication(scope, history, submission):
+        labels.add_adjudications(scope.db, scope.project, [(history.item, adjudication)], origin)
+        if scope.person:
+            labels.record_sightings(scope.db, [history.item], scope.person.id)
+        return adjudication.seq
+    return None
 
 
 def _label(scope: Scope, history: History, submission: Submission, purpose: Purpose) -> Label | None:
@@ -86,11 +103,15 @@ def _label(scope: Scope, history: History, submission: Submission, purpose: Purp
             scope, [label for label in history.labels if label.person == person], submission, empty
         )
     note = checked_text(submission.note, "The note")
+    latest = history.latest_by(person)
+    labelled = latest and latest.kind is Kind.LABEL and latest.rubric_version >= history.min_version
     if submission.kind == "skip":
         # A skip from a second tab, or a stray click, must not take a label away.
-        latest = history.latest_by(person)
-        labelled = latest and latest.kind is Kind.LABEL and latest.rubric_version >= history.min_version
-        return None if labelled else replace(empty, kind=Kind.SKIP, note=note)
+        if labelled or labels.is_being_imported(db, history.item, person):
+            return None
+        return replace(empty, kind=Kind.SKIP, note=note)
+    if version < history.min_version and labelled:
+        raise BadInput(OVERTAKEN)
     only_flagged = submission.flagged and submission.answers.get(rubric.main.id) is None
     required = [] if only_flagged else [question for question in rubric.questions if question.required]
     answers = checked_answers(rubric, submission.answers, items.messages(db, history.item), required)
@@ -109,6 +130,8 @@ def _adjudication(scope: Scope, history: History, submission: Submission) -> Adj
             "You labelled this item, so somebody else must adjudicate it. "
             "A team of two can turn on self-adjudication in the project's settings."
         )
+    if version < history.min_version and history.adjudication:
+        raise BadInput(OVERTAKEN)
     required = [question for question in rubric.deciding if question.required]
     return replace(
         empty,
@@ -123,7 +146,7 @@ def _adjudication(scope: Scope, history: History, submission: Submission) -> Adj
 
 def _restored(scope: Scope, rows: list[Row], submission: Submission, empty: Row) -> Row | None:
     """A new row that says what stood before the one undone."""
-    seq = labels.seq_of_token(scope.db, submission.task, scope.person_id, submission.undoes or "")
+    seq = receipts.seq_of(scope.db, scope.named, submission.task, submission.undoes or "")
     undone = next((row for row in rows if row.seq == seq), None)
     if undone is None:
         return None

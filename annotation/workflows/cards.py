@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from annotation.core.answers import Answers
 from annotation.core.errors import Forbidden, NotFound
+from annotation.core.fields import field_value
 from annotation.core.gold import Dispute, ItemState, combined_answers
 from annotation.core.item import Image, Message, categories, field_text, image_hashes
 from annotation.core.label import History, Kind, Purpose, Task
@@ -64,7 +65,7 @@ def cards_for(scope: Scope, task: Task, pks: list[int], *, names: bool = False) 
 
 def card(actor: Actor, task: Task, key: str, *, names: bool = False) -> Card:
     """An item that the person was given before."""
-    with actor.workspace.read() as db:
+    with actor.workspace.write() if task is Task.ADJUDICATE else actor.workspace.read() as db:
         scope, row = item_by_key(db, identify(db, actor), key, ROLE_FOR[task])
         history = labels.history(db, scope.project.id, row.pk)
         given = leases.purpose(db, row.pk, task, scope.named) is not None
@@ -75,6 +76,9 @@ def card(actor: Actor, task: Task, key: str, *, names: bool = False) -> Card:
             allowed = (given or settled) and may_adjudicate(scope, history)
         if not allowed:
             raise Forbidden("This item was not given to you.")
+        if task is Task.ADJUDICATE:
+            # The item may have gone out again since, and these are then votes that they had not seen.
+            labels.record_sightings(db, [row.pk], scope.named)
         return cards_for(scope, task, [row.pk], names=names)[0]
 
 
@@ -92,7 +96,7 @@ def examples(actor: Actor, project: str) -> list[Card]:
                 solution=solution(histories[row.pk], item_states[row.pk]),
             )
             for row in items.by_pks(db, pks)
-            if set(scope.member.opted_out).isdisjoint(categories(row.metadata.get(field_name)))
+            if set(scope.member.opted_out).isdisjoint(categories(field_value(row.metadata, field_name)))
         ]
 
 
@@ -123,8 +127,8 @@ def solution(history: History, state: ItemState) -> Solution | None:
 
 
 def _shown_fields(scope: Scope, row: ItemRow) -> dict[str, str]:
-    shown = scope.project.settings.show_fields
-    return {name: field_text(row.metadata[name]) for name in shown if name in row.metadata}
+    shown = {name: field_value(row.metadata, name) for name in scope.project.settings.show_fields}
+    return {name: field_text(value) for name, value in shown.items() if value is not None}
 
 
 def _annotators_card(scope: Scope, row: ItemRow, history: History, state: ItemState) -> Card:

@@ -7,12 +7,13 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from annotation.core.errors import BadInput, GoldlabelError
+from annotation.core.errors import BadInput, GoldlabelError, StorageError
 from annotation.workflows.access import Actor, reading, writing
 from db import jobs
 from db.connection import Workspace
@@ -69,6 +70,7 @@ def _supervise(workspace: Workspace, job: int, work: Work) -> None:
     subprocess.run(
         command, input=pickle.dumps((workspace, job, work)), cwd=ROOT, start_new_session=True, check=False
     )
+    _remove_scratch(work)
     # This changes nothing if the child has said how it ended.
     _end(workspace, job, JobState.FAILED, STOPPED)
 
@@ -83,7 +85,8 @@ def child() -> None:
 
     def heartbeat() -> None:
         while True:
-            with workspace.write() as db:
+            # A missed beat must not end the beats, or a running job would be taken for dead.
+            with suppress(StorageError), workspace.write() as db:
                 jobs.report(db, job, *reached, time.time())
             time.sleep(HEARTBEAT_SECONDS)
 
@@ -94,8 +97,13 @@ def child() -> None:
     except GoldlabelError as error:
         _end(workspace, job, JobState.FAILED, str(error))
     finally:
-        if work.scratch:
-            shutil.rmtree(work.scratch, ignore_errors=True)
+        _remove_scratch(work)
+
+
+def _remove_scratch(work: Work) -> None:
+    """Both child and supervisor do this, since either may be killed."""
+    if work.scratch:
+        shutil.rmtree(work.scratch, ignore_errors=True)
 
 
 def _end(workspace: Workspace, job: int, state: JobState, result: object) -> None:

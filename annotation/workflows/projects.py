@@ -58,9 +58,9 @@ def fields(actor: Actor, name: str) -> list[str]:
 
 
 def require_fields(scope: Scope, names: list[str]) -> None:
-    known = items.fields(scope.db, scope.project.id) if names else []
     for name in names:
-        if name not in known:
+        if not items.has_field(scope.db, scope.project.id, name):
+            known = items.fields(scope.db, scope.project.id)
             raise NotFound(f"No item has a field {name!r}. {choices(name, known)}")
 
 

@@ -67,7 +67,9 @@ def resend(actor: Actor, name: str, with_labels: Sequence[str] = ()) -> int:
 
 
 def _shape(rubric: Rubric) -> list[object]:
-    return [(question.id, question.settle, question.when) for question in rubric.questions]
+    return [
+        (question.id, question.settle, question.when, question.label_ids) for question in rubric.questions
+    ]
 
 
 def _outdated(scope: Scope, with_labels: Sequence[str]) -> list[int]:

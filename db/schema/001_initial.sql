@@ -110,13 +110,11 @@ CREATE TABLE labels (
     blind INTEGER NOT NULL,
     rubric_version INTEGER NOT NULL,
     duration_ms INTEGER,
-    token TEXT,
     import_id INTEGER,
     created_at REAL NOT NULL
 ) STRICT;
 CREATE INDEX labels_by_item ON labels (item, person);
 CREATE INDEX labels_by_person ON labels (person);
-CREATE UNIQUE INDEX labels_by_token ON labels (person, token) WHERE token IS NOT NULL;
 
 CREATE TABLE adjudications (
     seq INTEGER PRIMARY KEY,
@@ -130,13 +128,21 @@ CREATE TABLE adjudications (
     pinned INTEGER NOT NULL,
     own INTEGER NOT NULL,
     rubric_version INTEGER NOT NULL,
-    token TEXT,
     import_id INTEGER,
     created_at REAL NOT NULL
 ) STRICT;
 CREATE INDEX adjudications_by_item ON adjudications (item);
 CREATE INDEX adjudications_by_person ON adjudications (person);
-CREATE UNIQUE INDEX adjudications_by_token ON adjudications (person, token) WHERE token IS NOT NULL;
+
+-- Every answer that was accepted, under its sender's token. `seq` is the label or adjudication that it added.
+-- There may be none, and an undo may restore one that is somebody else's.
+CREATE TABLE receipts (
+    person INTEGER NOT NULL REFERENCES people,
+    task TEXT NOT NULL,
+    token TEXT NOT NULL,
+    seq INTEGER,
+    PRIMARY KEY (person, task, token)
+) STRICT, WITHOUT ROWID;
 
 CREATE TABLE judges (
     id INTEGER PRIMARY KEY,
