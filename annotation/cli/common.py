@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from annotation.core.errors import BadInput
+from annotation.core.split import Split
 
 if TYPE_CHECKING:
     from annotation.workflows.access import Owner
@@ -20,6 +21,12 @@ ProjectName = Annotated[str, typer.Argument(metavar="PROJECT", show_default=Fals
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 ByFields = Annotated[
     list[str] | None, typer.Option("--by", metavar="FIELD", help="Also for each value of this field.")
+]
+ReleaseName = Annotated[
+    str | None, typer.Option("--release", metavar="NAME", help="Use this release, not today's gold.")
+]
+SplitName = Annotated[
+    Split | None, typer.Option("--split", help="One side of the release; without --release, of the latest.")
 ]
 
 # An item's text must not be able to move the cursor or retitle the terminal.
@@ -75,6 +82,11 @@ def tell(text: str) -> None:
 def warn(warnings: Iterable[str]) -> None:
     for warning in warnings:
         tell(f"Note: {warning}")
+
+
+def name_the_release(asked_for: str | None, used: str | None) -> None:
+    if used and not asked_for:
+        warn([f"--split without --release means the latest release, {used!r}."])
 
 
 def print_json(document: object) -> None:

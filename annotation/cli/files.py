@@ -1,5 +1,6 @@
 """import, export."""
 
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,7 +9,20 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from annotation.cli.common import AsJson, ProjectName, owner, pairs, print_json, printable, say, tell, warn
+from annotation.cli.common import (
+    AsJson,
+    ProjectName,
+    ReleaseName,
+    SplitName,
+    name_the_release,
+    owner,
+    pairs,
+    print_json,
+    printable,
+    say,
+    tell,
+    warn,
+)
 from annotation.core.records import LabelledBy, Mapping, Source
 from annotation.core.wording import counted
 
@@ -61,6 +75,9 @@ def import_files(
     encoding: Annotated[
         str | None, typer.Option(metavar="NAME", help="Of a text file, where it cannot be told: cp1251, …")
     ] = None,
+    fetch_urls: Annotated[
+        bool, typer.Option("--fetch-urls", help="Download images that the file gives by URL.")
+    ] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Check and count, but store nothing.")] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -85,6 +102,7 @@ def import_files(
         labels_only=labels_only,
         sheet=sheet,
         encoding=encoding,
+        fetch_urls=fetch_urls,
     )
     sources = [Source(path, str(path), path.absolute().parent) for path in paths]
     with _progress_bar() as progress:
@@ -106,24 +124,36 @@ def import_files(
 def export(
     project: ProjectName,
     output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="FILE", help="Its ending sets the format.")
+        str,
+        typer.Option(
+            "--output", "-o", metavar="FILE", help="Ends in .jsonl, .csv, .xlsx, .parquet, .zip or /."
+        ),
     ],
     what: Annotated[
         Literal["gold", "labels", "items", "verdicts"], typer.Option(help="What to export.")
     ] = "gold",
+    release: ReleaseName = None,
+    split: SplitName = None,
+    names: Annotated[bool, typer.Option("--names", help="In a release, names and not pseudonyms.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Export gold, labels, items or verdicts."""
     from annotation.workflows import exporting
 
-    written = exporting.export(owner(), project, what, output)
+    as_folder = output.endswith(("/", os.sep))
+    written = exporting.export(
+        owner(), project, what, Path(output), release, split, names=names, as_folder=as_folder
+    )
+    name_the_release(release, written.release)
     if what == "gold" and (written.open_disputes or written.pending):
         left_out = f"{written.open_disputes:,} disputed and {written.pending:,} pending"
-        warn([f"Not gold yet, and so left out: {left_out}."])
+        warn([f"Not gold {'at the release' if written.release else 'yet'}, and so left out: {left_out}."])
     if as_json:
         print_json(written)
     else:
         say(f"Wrote {what} to {output}: {counted(written.lines, 'record')}.")
+        if written.sha256:
+            say(f"SHA-256 of its content: {written.sha256}")
 
 
 @contextmanager

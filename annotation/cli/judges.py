@@ -5,7 +5,19 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from annotation.cli.common import AsJson, ByFields, ProjectName, owner, print_json, print_table, say, warn
+from annotation.cli.common import (
+    AsJson,
+    ByFields,
+    ProjectName,
+    ReleaseName,
+    SplitName,
+    name_the_release,
+    owner,
+    print_json,
+    print_table,
+    say,
+    warn,
+)
 from annotation.core.errors import shorten
 from annotation.core.figure import describe
 from annotation.core.wording import counted
@@ -24,13 +36,16 @@ def report(
         str | None, typer.Option(metavar="GROUP", help="The group or label to catch.")
     ] = None,
     by: ByFields = None,
+    release: ReleaseName = None,
+    split: SplitName = None,
     limit: Annotated[int, typer.Option(min=0, help="How many differing items to list; --json has all.")] = 10,
     as_json: AsJson = False,
 ) -> None:
     """Show how often each judge misses, or raises a false alarm."""
     from annotation.workflows.judge_report import judge_report
 
-    result = judge_report(owner(), project, judge or [], positive, by or [])
+    result = judge_report(owner(), project, judge or [], positive, by or [], release, split)
+    name_the_release(release, result.release)
     warn(result.warnings)
     if as_json:
         judges = [
@@ -40,11 +55,21 @@ def report(
         rows = {"rows": [{"by": key, "judges": cards} for key, cards in result.rows]} if by else {}
         about = {
             name: getattr(result, name)
-            for name in ("positive", "positive_labels", "gold", "open_disputes", "pending")
+            for name in (
+                "positive",
+                "positive_labels",
+                "gold",
+                "open_disputes",
+                "pending",
+                "release",
+                "split",
+            )
         }
         print_json({"judges": judges} | about | rows)
         return
     positives = ", ".join(result.positive_labels)
+    if result.release:
+        say(f"Release {result.release}, {f'{split} split' if split else 'both splits'}.")
     say(f"{counted(result.gold, 'gold item')}. Positive: {result.positive} ({positives}).")
     say("Intervals are 95%; kappa's is approximate.")
     for one in result.judges:

@@ -13,6 +13,7 @@ from annotation.cli import (
     labelling,
     projects,
     quality,
+    releases,
     rubrics,
     serving,
     users,
@@ -28,6 +29,8 @@ app = typer.Typer(
 )
 for group in (serving, projects, files, labelling, agreement, quality, workspace):
     app.add_typer(group.app)
+app.add_typer(releases.commands)
+app.add_typer(releases.app, name="releases")
 app.add_typer(judges.app, name="judge")
 app.add_typer(rubrics.app, name="rubric")
 app.add_typer(users.app, name="user")

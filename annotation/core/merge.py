@@ -8,8 +8,8 @@ from typing import Any
 from annotation.core.answers import Answers
 from annotation.core.errors import BadInput, shorten
 from annotation.core.item import Item, Message, digest, field_text
-from annotation.core.label import History
-from annotation.core.records import Record, Verdict, Vote
+from annotation.core.label import History, Purpose
+from annotation.core.records import Grounds, Record, Verdict, Vote
 
 
 class Remark(Enum):
@@ -59,6 +59,7 @@ class Addition:
     votes: list[Vote]
     final: Answers | None
     verdicts: list[Verdict]
+    grounds: Grounds = field(default_factory=Grounds)
 
     @property
     def changes_nothing(self) -> bool:
@@ -91,7 +92,8 @@ def join_rows(rows: list[Record], remarks: Remarks) -> Record:
         metadata, group = _joined_details(item.metadata, item.group, row.item, remarks)
         item = Item(item.id, item.messages or row.item.messages, metadata, group)
         final = final or row.final
-    return Record(first.place, item, [], list(votes.values()), final, list(verdicts.values()))
+    grounds = next((row.grounds for row in rows if row.grounds != Grounds()), Grounds())
+    return Record(first.place, item, [], list(votes.values()), final, list(verdicts.values()), grounds)
 
 
 def _clash(
@@ -113,6 +115,7 @@ def addition(record: Record, stored: Stored | None, people: dict[str, int], rema
             record.votes,
             record.final,
             record.verdicts,
+            record.grounds,
         )
     if item.messages and stored.content_hash not in (None, digest(item.messages)):
         raise BadInput(
@@ -132,6 +135,7 @@ def addition(record: Record, stored: Stored | None, people: dict[str, int], rema
         votes=[vote for vote in votes if vote],
         final=_new_final(record.final, stored.history, any(votes), remarks, example),
         verdicts=[verdict for verdict in verdicts if verdict],
+        grounds=_grounds(record, stored.history),
     )
 
 
@@ -158,11 +162,12 @@ def _contradicts(answers: Answers, part: Answers) -> bool:
 def _new_vote(
     vote: Vote, person: int | None, history: History, remarks: Remarks, example: str
 ) -> Vote | None:
-    latest = history.latest_by(person)
-    if latest is None:
+    own = [label for label in history.labels if label.person == person and label.purpose is Purpose.LABEL]
+    if not own:
         return vote
+    latest = own[-1]
     # Comparing with the last import as well keeps a repeat from undoing a change made in the app.
-    imported = [label for label in history.labels if label.person == person and label.imported]
+    imported = [label for label in own if label.imported]
     if any(_says(label.answers, vote.answers) for label in (latest, *imported[-1:])):
         return None
     if _contradicts(latest.answers, vote.answers):
@@ -190,6 +195,14 @@ def _new_final(
     if _contradicts(standing, final):
         remarks.add(Remark.FINAL_REPLACED, example)
     return standing | final
+
+
+def _grounds(record: Record, history: History) -> Grounds:
+    """A file that only confirms the final label does not take the adjudicator's reason and marks away."""
+    final = history.adjudication
+    if final is None or record.grounds != Grounds() or _contradicts(final.answers, record.final or {}):
+        return record.grounds
+    return Grounds(final.reason, final.unclear, final.pinned, final.own)
 
 
 def _new_verdict(verdict: Verdict, stored: Stored, remarks: Remarks, example: str) -> Verdict | None:

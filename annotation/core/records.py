@@ -45,6 +45,7 @@ class Mapping:
     labels_only: bool = False
     sheet: str | None = None
     encoding: str | None = None
+    fetch_urls: bool = False
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,16 @@ class Verdict:
 
 
 @dataclass(frozen=True)
+class Grounds:
+    """The reason and the marks of the adjudication behind a final label."""
+
+    reason: str = ""
+    unclear: bool = False
+    pinned: bool = False
+    own: bool = False
+
+
+@dataclass(frozen=True)
 class Record:
     """One row of a file, understood. `place` is where it stood, such as "row 3" or "line 3"."""
 
@@ -80,6 +91,7 @@ class Record:
     votes: list[Vote] = field(default_factory=list)
     final: Answers | None = None
     verdicts: list[Verdict] = field(default_factory=list)
+    grounds: Grounds = field(default_factory=Grounds)
 
 
 @dataclass(frozen=True)
@@ -104,3 +116,4 @@ class Exported:
     self_adjudicated: bool = False
     split: str | None = None
     inclusion_probability: float | None = None
+    pinned: bool = False

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any, Literal
 
-from annotation.core.item import Image, Message
+from annotation.core.item import Image
 from annotation.core.records import Exported, Vote
 from annotation.core.rubric import Rubric
 from annotation.formats.images import data_uri
@@ -12,10 +12,8 @@ What = Literal["gold", "labels", "items", "verdicts"]
 Line = dict[str, Any]
 
 
-def export_lines(
-    what: What, rubric: Rubric, exported: Exported, image: Callable[[str], Image] | None
-) -> Iterator[Line]:
-    """Without `image` the images stay references, which is enough to find a table's columns."""
+def export_lines(what: What, rubric: Rubric, exported: Exported) -> Iterator[Line]:
+    """Their images are references by hash, until `with_images`."""
     item, main = exported.item, rubric.main.id
     if what == "labels":
         yield from ({"id": item.id, **_vote(vote, main)} for vote in exported.votes if main in vote.answers)
@@ -31,13 +29,21 @@ def export_lines(
                 "invalid": verdict.label is None and verdict.raw is not None,
             }
     else:
-        messages = _with_images(item.messages, image) if image else item.messages
-        content = {"messages": messages, "metadata": item.metadata, "group": item.group}
-        yield {"id": item.id, **content} if what == "items" else _gold(exported, main, content)
+        content = {"messages": item.messages, "metadata": item.metadata, "group": item.group}
+        yield {"id": item.id, **content} if what == "items" else _gold(exported, rubric, content)
 
 
-def _gold(exported: Exported, main: str, content: Line) -> Line:
-    answers = exported.gold or {}
+def lines_within(what: What, gold: Line) -> Iterator[Line]:
+    """The gold, items or labels that a gold line holds."""
+    if what == "labels":
+        yield from ({"id": gold["id"], **vote} for vote in gold["votes"] if vote["label"] is not None)
+    else:
+        yield gold if what == "gold" else {key: gold[key] for key in ("id", "messages", "metadata", "group")}
+
+
+def _gold(exported: Exported, rubric: Rubric, content: Line) -> Line:
+    main = rubric.main.id
+    answers = {question.id: (exported.gold or {}).get(question.id) for question in rubric.questions}
     return {
         "id": exported.item.id,
         "label": answers.get(main),
@@ -50,6 +56,7 @@ def _gold(exported: Exported, main: str, content: Line) -> Line:
         "reason": exported.reason,
         "guideline_unclear": exported.guideline_unclear,
         "self_adjudicated": exported.self_adjudicated,
+        "pinned": exported.pinned,
     }
 
 
@@ -63,16 +70,21 @@ def _vote(vote: Vote, main: str) -> Line:
     }
 
 
-def _with_images(messages: list[Message], image: Callable[[str], Image]) -> list[Any]:
-    return [
-        {
-            "role": message["role"],
-            "content": [
-                {"type": "image", "image": data_uri(image(part["sha256"]))}
-                if part["type"] == "image"
-                else part
-                for part in message["content"]
-            ],
-        }
-        for message in messages
+def with_images(line: Line, image: Callable[[str], Image]) -> Line:
+    return replace_images(line, lambda part: {"type": "image", "image": data_uri(image(part["sha256"]))})
+
+
+def replace_images(line: Line, replacement: Callable[[Line], Line]) -> Line:
+    if "messages" not in line:
+        return line
+    messages = [
+        message | {"content": [replacement(p) if p["type"] == "image" else p for p in message["content"]]}
+        for message in line["messages"]
     ]
+    return line | {"messages": messages}
+
+
+def renamed(line: Line, names: dict[str, str]) -> Line:
+    """A gold line with other names on its votes. They are sorted anew, so that the order tells nothing."""
+    votes = [vote | {"annotator": names[vote["annotator"]]} for vote in line["votes"]]
+    return line | {"votes": sorted(votes, key=lambda vote: vote["annotator"])}

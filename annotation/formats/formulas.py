@@ -12,3 +12,8 @@ def escape(text: str) -> str:
 
 def unescape(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _NEEDS_APOSTROPHE.match(cell) else cell
+
+
+def keep_apostrophes(text: str) -> str:
+    """For a format whose text cells never run: only what `unescape` would shorten is escaped."""
+    return escape(text) if text.startswith("'") else text

@@ -6,11 +6,17 @@ from typing import Any
 from annotation.core.answers import Answers, checked_text
 from annotation.core.errors import BadInput
 from annotation.core.item import Message
-from annotation.core.records import Mapping, Verdict, Vote
+from annotation.core.records import Grounds, Mapping, Verdict, Vote
 from annotation.core.rubric import Rubric
 from annotation.formats.export_lines import What
-from annotation.formats.export_table import DETAILS, FIRST_COLUMNS, LAST_COLUMNS, PREFIXES, row_to_line
-from annotation.formats.formulas import unescape
+from annotation.formats.export_table import (
+    FIRST_COLUMNS,
+    IMAGES,
+    LAST_COLUMNS,
+    is_own_column,
+    row_as_text,
+    row_to_line,
+)
 from annotation.formats.labels import LabelReader, read_score
 from annotation.formats.mapping import content_columns, guess_mapping
 from annotation.formats.table import Cells, Table
@@ -31,6 +37,7 @@ class OwnExport:
     is_table: bool
     # Columns that someone added afterwards are not among these, and so become metadata.
     columns: frozenset[str]
+    is_spreadsheet: bool = False
 
     def mapping(self, given: Mapping) -> Mapping:
         """The options that the export implies, where none was given."""
@@ -48,7 +55,7 @@ class OwnExport:
     def cells(self, row: Cells) -> Cells:
         if not self.is_table:
             return row
-        row = {column: unescape(cell) for column, cell in row.items()}
+        row = row_as_text(row, from_spreadsheet=self.is_spreadsheet)
         return row | row_to_line(row)
 
     def votes(self, line: Cells, reader: LabelReader, messages: list[Message]) -> list[Vote]:
@@ -64,7 +71,18 @@ class OwnExport:
         gold = _answers(line, reader, messages) if self.what == "gold" else {}
         # A flagged item is gold only because someone settled it.
         settled = line.get("resolution") == "adjudicated" or any(vote.flagged for vote in votes)
+        settled = settled or self.grounds(line) != Grounds()
         return gold if gold and (settled or not _votes_give(gold, votes, reader.rubric)) else None
+
+    def grounds(self, line: Cells) -> Grounds:
+        if self.what != "gold":
+            return Grounds()
+        return Grounds(
+            reason=checked_text(as_text(line.get("reason")), "A reason"),
+            unclear=_is_true(line.get("guideline_unclear")),
+            pinned=_is_true(line.get("pinned")),
+            own=_is_true(line.get("self_adjudicated")),
+        )
 
     def verdicts(self, line: Cells, reader: LabelReader) -> list[Verdict]:
         if self.what != "verdicts":
@@ -84,18 +102,19 @@ class OwnExport:
 def recognise(table: Table, given: Mapping) -> OwnExport | None:
     present = set(table.columns)
     for what, keys in _LINE_KEYS.items():
-        known = {*FIRST_COLUMNS[what], *LAST_COLUMNS[what]}
-        if table.text_only:
+        is_table = table.text_only or not present.issuperset(keys)
+        if is_table:
             required = set(FIRST_COLUMNS[what])
-            own = {c for c in present if c in known or c in DETAILS or c.startswith(PREFIXES)}
+            own = {c for c in present if is_own_column(what, c) or (c == IMAGES and not table.text_only)}
             # Anybody's long form may have id, annotator and label.
             if what == "labels" and not any(column.startswith("answer.") for column in present):
                 continue
         else:
-            required, own = set(keys), present & {*keys, *known} - {"prompt", "response"}
+            known = {*keys, *FIRST_COLUMNS[what], *LAST_COLUMNS[what]}
+            required, own = set(keys), present & known - {"prompt", "response"}
         has_other_content = content_columns(guess_mapping(sorted(present - own)))
         if required <= present and own.issuperset(content_columns(given)) and not has_other_content:
-            return OwnExport(what, table.text_only, frozenset(own))
+            return OwnExport(what, is_table, frozenset(own), table.text_only)
     return None
 
 

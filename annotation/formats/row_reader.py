@@ -2,7 +2,7 @@
 
 from annotation.core.errors import BadInput, shorten
 from annotation.core.item import Item, Message, digest
-from annotation.core.records import Mapping, Record
+from annotation.core.records import Grounds, Mapping, Record
 from annotation.formats.content import read_content
 from annotation.formats.conversations import read_conversation
 from annotation.formats.image_files import ImageFiles
@@ -42,14 +42,14 @@ class RowReader:
         group = self._fill(mapping.group, cells) if mapping.group else None
 
         votes, final = labels.votes(cells, messages), labels.final(cells, messages)
-        verdicts = labels.verdicts(cells)
+        verdicts, grounds = labels.verdicts(cells), Grounds()
         if own and not mapping.labels and not mapping.final:
             votes = own.votes(cells, labels, messages)
-            final = own.final(cells, votes, labels, messages)
+            final, grounds = own.final(cells, votes, labels, messages), own.grounds(cells)
         if own and not verdicts:
             verdicts = own.verdicts(cells, labels)
         item = Item(item_id, messages, metadata, group)
-        return Record(row.place, item, list(images.found.values()), votes, final, verdicts)
+        return Record(row.place, item, list(images.found.values()), votes, final, verdicts, grounds)
 
     def _content(self, cells: Cells, images: ItemImages) -> tuple[list[Message], Cells]:
         if self._mapping.labels_only:

@@ -1,25 +1,24 @@
 """Writes an export: whole or not at all, and an item at a time."""
 
-import csv
 import os
-import secrets
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from pathlib import Path
-from typing import TextIO
+from tempfile import TemporaryDirectory
 
-from annotation.core.errors import BadInput
-from annotation.core.item import Image, field_text
+from annotation.core.errors import BadInput, shorten
+from annotation.core.item import Image
 from annotation.core.records import Exported
 from annotation.core.rubric import Rubric
+from annotation.formats import dataset_layout
+from annotation.formats.export_job import ExportJob
 from annotation.formats.export_lines import Line, What, export_lines
-from annotation.formats.export_table import line_to_row, table_columns
-from annotation.formats.formulas import escape
-from annotation.formats.values import json_text
+from annotation.formats.export_text import write_csv, write_json_lines
 
-__all__ = ["EXPORT_SUFFIXES", "What", "write_export"]
+__all__ = ["EXPORT_SUFFIXES", "GOLD_SUFFIXES", "What", "write_export", "write_job"]
 
-EXPORT_SUFFIXES: tuple[str, ...] = (".jsonl", ".csv")
+EXPORT_SUFFIXES: tuple[str, ...] = (".jsonl", ".csv", ".xlsx", ".parquet")
+# A zip holds a dataset folder, which only gold has.
+GOLD_SUFFIXES: tuple[str, ...] = (*EXPORT_SUFFIXES, ".zip")
 
 
 def write_export(
@@ -28,57 +27,87 @@ def write_export(
     rubric: Rubric,
     items: Callable[[], Iterable[Exported]],
     image: Callable[[str], Image],
+    *,
+    as_folder: bool = False,
 ) -> int:
     """Returns the number of lines, without a table's header. `items` must give the same each time."""
-    suffix = path.suffix.lower()
-    if suffix not in EXPORT_SUFFIXES:
-        raise BadInput(f"{path}: the name must end in {' or '.join(EXPORT_SUFFIXES)}, which sets the format.")
 
-    def lines(with_images: bool = True) -> Iterator[Line]:
-        for exported in items():
-            yield from export_lines(what, rubric, exported, image if with_images else None)
+    def lines() -> Iterator[Line]:
+        return (line for exported in items() for line in export_lines(what, rubric, exported))
 
-    aside = path.with_name(f".goldlabel-{secrets.token_hex(8)}.partial")
+    return write_job(path, ExportJob(what, rubric, lines, image), as_folder=as_folder)
+
+
+def write_job(path: Path, job: ExportJob, *, as_folder: bool = False) -> int:
+    """A name without an ending means a dataset folder, as does `as_folder`."""
+    suffix = "" if as_folder else path.suffix.lower()
+    write = _writer(path, suffix)
     try:
-        # No byte-order mark: with one, Python's csv module calls the first column "\ufeffid".
-        with aside.open("x", encoding="utf-8", newline="") as file:
-            if suffix == ".csv":
-                rows = (line_to_row(line, rubric) for line in lines(with_images=False))
-                count = _write_csv(file, table_columns(what, rubric, rows), rubric, lines())
-            else:
-                count = _write_json_lines(file, lines())
-            file.flush()
-            os.fsync(file.fileno())
-        aside.replace(path)
+        target = path.resolve()
+        if not suffix:
+            _check_replaceable(target, path)
+        with TemporaryDirectory(dir=target.parent, prefix=".goldlabel-") as scratch:
+            aside = Path(scratch, "new")
+            count = write(aside, job)
+            _flush(aside)
+            _put_in_place(aside, target)
     except OSError as error:
         raise BadInput(
             f"{path} cannot be written: {error.strerror or error}. "
             "Check that its folder exists and has room, or choose another place."
         ) from None
-    finally:
-        with suppress(OSError):
-            aside.unlink()
     return count
 
 
-def _write_json_lines(file: TextIO, lines: Iterable[Line]) -> int:
-    count = 0
-    for line in lines:
-        text = json_text(line)
-        # JSON allows these raw, but str.splitlines and some editors break the line there.
-        for separator in "\x85\u2028\u2029":
-            text = text.replace(separator, f"\\u{ord(separator):04x}")
-        file.write(text + "\n")
-        count += 1
-    return count
+def _writer(path: Path, suffix: str) -> Callable[[Path, ExportJob], int]:
+    if suffix == ".xlsx":
+        from annotation.formats.export_excel import write_excel
+
+        return write_excel
+    if suffix == ".parquet":
+        from annotation.formats.export_parquet import write_parquet
+
+        return write_parquet
+    if suffix in ("", ".zip"):
+        from annotation.formats.export_dataset import write_folder, write_zip
+
+        return write_zip if suffix else write_folder
+    if suffix in (".jsonl", ".csv"):
+        return write_csv if suffix == ".csv" else write_json_lines
+    raise BadInput(
+        f"{path}: the name must end in {', '.join(GOLD_SUFFIXES)} or, for a dataset folder, a slash. "
+        "That sets the format."
+    )
 
 
-def _write_csv(file: TextIO, columns: list[str], rubric: Rubric, lines: Iterable[Line]) -> int:
-    writer = csv.writer(file)
-    writer.writerow(map(escape, columns))
-    count = 0
-    for line in lines:
-        cells = map(line_to_row(line, rubric).get, columns)
-        writer.writerow(escape(cell) if isinstance(cell, str) else field_text(cell) for cell in cells)
-        count += 1
-    return count
+def _check_replaceable(folder: Path, named: Path) -> None:
+    """A folder is replaced whole, so it must hold nothing but an earlier export."""
+    if not folder.exists():
+        return
+    if not folder.is_dir():
+        raise BadInput(f"{named} is a file, but a name without an ending means a folder. Choose another.")
+    if Path.cwd().is_relative_to(folder):
+        raise BadInput(f"{named} would replace the folder that you are in. Name a new one, such as gold/.")
+    own = {*dataset_layout.FILES, "data", "inspect"} if dataset_layout.is_dataset_folder(folder) else set()
+    names = (one.relative_to(folder).as_posix() for one in folder.rglob("*"))
+    if other := next((name for name in names if name not in own), None):
+        raise BadInput(f"{named} holds {shorten(other)!r}, which is no part of an export. Name a new folder.")
+
+
+def _flush(written: Path) -> None:
+    for path in written.rglob("*.*") if written.is_dir() else [written]:
+        with path.open("rb+") as file:
+            os.fsync(file.fileno())
+
+
+def _put_in_place(aside: Path, target: Path) -> None:
+    if not (aside.is_dir() and target.exists()):
+        aside.replace(target)
+        return
+    # A folder cannot be renamed over another.
+    earlier = target.rename(aside.with_name("earlier"))
+    try:
+        aside.rename(target)
+    except BaseException:
+        earlier.rename(target)
+        raise

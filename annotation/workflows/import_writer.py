@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 from annotation.core.errors import StorageError
 from annotation.core.gold import derive
@@ -52,6 +52,7 @@ class ImportWriter:
             if added.final:
                 saw = tuple(label.seq for label in history.current())
                 final = Adjudication(next_final + len(new_finals), None, added.final, version, saw)
+                final = replace(final, **asdict(added.grounds))
                 history.adjudications.append(final)
                 new_finals.append((history.item, final))
             new_verdicts += [(history.item, self._judge(db, v.judge), v) for v in added.verdicts]

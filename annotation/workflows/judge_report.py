@@ -11,12 +11,14 @@ from annotation.core.errors import BadInput, NotFound, choices
 from annotation.core.figure import Figure
 from annotation.core.gold import State
 from annotation.core.rubric import NEGATION, Rubric
+from annotation.core.split import Split
 from annotation.core.wording import counted
 from annotation.stats.judge import accuracy, binary_rates
 from annotation.stats.kappa import kappa
 from annotation.workflows.access import Actor, Scope, reading
+from annotation.workflows.gold_source import chosen_gold
 from annotation.workflows.grouping import By, groups
-from db import items, states, verdicts
+from db import items, verdicts
 
 
 class Mistake(StrEnum):
@@ -88,11 +90,18 @@ class JudgeReport:
     pending: int
     judges: list[JudgeResult]
     rows: list[tuple[By, list[Scorecard]]]
+    release: str | None = None
+    split: Split | None = None
 
     @property
     def warnings(self) -> list[str]:
         if not self.gold:
             return ["There is no gold yet, so there is nothing to compare a judge with."]
+        if self.release and (self.open_disputes or self.pending):
+            return [
+                f"The release lacks what was not gold when it was made: {self.open_disputes:,} disputed and "
+                f"{self.pending:,} pending. Without the hardest items, a judge looks better than it is."
+            ]
         warnings = []
         if self.open_disputes:
             warnings.append(
@@ -112,7 +121,13 @@ def judge_names(actor: Actor, project: str) -> list[str]:
 
 
 def judge_report(
-    actor: Actor, project: str, names: Sequence[str] = (), positive: str | None = None, by: Sequence[str] = ()
+    actor: Actor,
+    project: str,
+    names: Sequence[str] = (),
+    positive: str | None = None,
+    by: Sequence[str] = (),
+    release: str | None = None,
+    split: Split | None = None,
 ) -> JudgeReport:
     with reading(actor, project) as scope:
         db, rubric = scope.db, scope.project.rubric
@@ -120,19 +135,21 @@ def judge_report(
         positive_labels = rubric.group(positive)
         if len(positive_labels) == len(rubric.main.labels):
             raise BadInput(f"{positive!r} holds every label, so a judge could not be wrong. Choose another.")
-        gold = states.gold_labels(db, scope.project.id)
+        chosen = chosen_gold(scope, release, split)
+        gold = chosen.labels
         judges = [
             _Judge(name, verdicts.labels_by(db, judge, rubric.main.id), gold, rubric, positive)
             for name, judge in _chosen_judges(scope, names).items()
         ]
         adjudicated = [item for item, (_, state) in gold.items() if state is State.ADJUDICATED]
-        status = states.status(db, scope.project.id)
         return JudgeReport(
             positive=positive,
             positive_labels=positive_labels,
-            gold=status.gold,
-            open_disputes=status.disputed,
-            pending=status.pending,
+            gold=len(gold),
+            open_disputes=chosen.open_disputes,
+            pending=chosen.pending,
+            release=chosen.release,
+            split=split,
             judges=[
                 JudgeResult(j.scorecard(list(gold)), j.scorecard(adjudicated), j.differences(scope))
                 for j in judges

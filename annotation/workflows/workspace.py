@@ -6,7 +6,7 @@ from pathlib import Path
 from annotation.core.errors import shorten
 from annotation.core.gold import derive
 from annotation.workflows.access import Actor, require_admin
-from db import files, items, labels, projects, states
+from db import files, items, labels, projects, releases, states
 from db.connection import Workspace
 from db.files import open_workspace
 
@@ -38,6 +38,8 @@ def back_up(actor: Actor, target: Path) -> None:
 
 def examine(actor: Actor) -> list[str]:
     """All that is wrong with the file, and each stored state that differs from one derived afresh."""
+    from annotation.workflows.verifying import check_stored
+
     with actor.workspace.read() as db:
         require_admin(db, actor)
         if faults := files.faults(db):
@@ -51,4 +53,9 @@ def examine(actor: Actor) -> list[str]:
                     f"The state of {shorten(row.id)!r} in {project.name!r} does not follow from its labels"
                     for row in items.by_pks(db, wrong)
                 ]
+            faults += [
+                f"The release {release.name!r} of {project.name!r} no longer has its hash"
+                for release in releases.of_project(db, project.id)
+                if not check_stored(db, release).ok
+            ]
         return faults

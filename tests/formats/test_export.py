@@ -77,7 +77,7 @@ def test_a_gold_line_has_the_documented_keys(export):
     assert json.loads(export("gold", ".jsonl", AGREED).read_bytes()) == {
         "id": "007",
         "label": "refusal",
-        "answers": {"outcome": "refusal", "grade": None},
+        "answers": {"outcome": "refusal", "grade": None, "topics": None, "comment": None, "evidence": None},
         "resolution": "agreed",
         "votes": [{"annotator": "ann", **vote}, {"annotator": "bo", **vote}],
         "messages": pair("Café?", "No."),
@@ -88,6 +88,7 @@ def test_a_gold_line_has_the_documented_keys(export):
         "reason": "",
         "guideline_unclear": False,
         "self_adjudicated": False,
+        "pinned": False,
     }
 
 
@@ -96,7 +97,7 @@ def test_a_script_finds_the_documented_columns_in_a_gold_table(export):
     assert " ".join(row) == (
         "id label resolution split group inclusion_probability prompt response messages answer.outcome "
         "answer.grade answer.topics answer.comment answer.evidence vote.ann vote.bo meta.label "
-        "reason guideline_unclear self_adjudicated"
+        "reason guideline_unclear self_adjudicated pinned"
     )
     cells = [row[column] for column in ("id", "label", "prompt", "messages", "vote.bo", "meta.label")]
     assert cells == ["007", "refusal", "Café?", "", "refusal", "mine"]
@@ -104,10 +105,12 @@ def test_a_script_finds_the_documented_columns_in_a_gold_table(export):
 
 @each_format
 @pytest.mark.parametrize(("what", "lines"), [("gold", 2), ("items", 2), ("labels", 4), ("verdicts", 5)])
-def test_the_lines_are_counted_and_a_flag_alone_is_no_label(tmp_path, every_question, suffix, what, lines):
+def test_the_lines_are_counted_and_a_flag_alone_is_no_label(
+    tmp_path, every_question, read, suffix, what, lines
+):
     path = tmp_path / f"out{suffix}"
     assert write_export(path, what, every_question, lambda: [AGREED, ADJUDICATED], {}.__getitem__) == lines
-    assert len(path.read_bytes().splitlines()) == lines + (suffix == ".csv")
+    assert len(read(path).records) == lines
 
 
 @each_format
@@ -154,7 +157,6 @@ def test_every_shape_of_item_comes_back(export, read, image, suffix, what):
     result = read(path)
     assert result.items == items
     assert result.records[0].images == [image]
-    assert b"data:image/png;base64," in path.read_bytes()
 
 
 def test_no_character_breaks_a_json_line(export):

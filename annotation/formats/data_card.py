@@ -1,0 +1,212 @@
+"""A release's data card, in Markdown. Whatever a user wrote stays text in it."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from annotation.core.figure import describe
+from annotation.core.project import Rule
+from annotation.core.records import LabelledBy
+from annotation.core.release import EDITIONS, Contributor, Facts, Release
+from annotation.core.rubric import Question
+from annotation.core.split import Split
+from annotation.core.wording import counted, moment
+
+# Markup, what would begin a block, and what a renderer would turn into a link, a formula or an emoji.
+_MARKUP = re.compile(
+    r"[\\`*\[\]<>&|~#${}@]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.|^[-+=]|(?<=\d)[.)](?= |$)",
+    re.IGNORECASE,
+)
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_KINDS: dict[str, str] = {
+    LabelledBy.PEOPLE: "people",
+    LabelledBy.MODEL: "a model",
+    LabelledBy.UNKNOWN: "a source that the import did not name",
+}
+_RULES = {
+    Rule.UNANIMOUS: "all its labels were the same",
+    Rule.MAJORITY: "more than half of its labels were the same",
+    Rule.PLURALITY: "one label was more common than any other",
+}
+
+
+def data_card(project: str, release: Release, facts: Facts, *, names: bool = False) -> str:
+    blocks = [
+        f"# {_text(project)}, release {_text(release.name)}",
+        f"{counted(release.items, 'item')} with gold labels, frozen with goldlabel on "
+        f"{moment(release.created_at)}. {_origin(facts)}",
+        f"SHA-256: `{release.sha256}`",
+        f"> **Content warning.** {_text(facts.settings.content_warning)}",
+        *_counts(release, facts),
+        *_split(release, facts),
+        *_who(facts, names),
+        *_agreement(facts),
+        *_disputes(facts, names),
+        *_rubric(release, facts),
+        *_hashes(release, names),
+    ]
+    return "\n\n".join(block for block in blocks if block) + "\n"
+
+
+def _origin(facts: Facts) -> str:
+    kinds = {kind for one in (*facts.annotators, *facts.adjudicators) for kind in one.given}
+    if kinds == {LabelledBy.MODEL}:
+        return "They are model-labelled."
+    if kinds == {LabelledBy.UNKNOWN}:
+        return "Whether people or a model labelled them was not stated when they were imported."
+    return f"They were labelled by {' and by '.join(text for k, text in _KINDS.items() if k in kinds)}."
+
+
+def _counts(release: Release, facts: Facts) -> list[str]:
+    rows = [
+        [_text(label), *(sides[split] for split in Split), sum(sides.values())]
+        for label, sides in facts.labels.items()
+    ]
+    left_out = (
+        f"Left out, because they were not gold yet: {facts.open_disputes:,} disputed and {facts.pending:,} "
+        "pending." + (" Disputed items tend to be the hardest ones." if facts.open_disputes else "")
+    )
+    return [
+        "## Counts",
+        _table(
+            ["label", "dev", "test", "all"], [*rows, ["**all**", release.dev, release.test, release.items]]
+        ),
+        f"Items with images: {facts.with_images:,}." if facts.with_images else "",
+        left_out if facts.open_disputes or facts.pending else "Every item of the project is included.",
+    ]
+
+
+def _split(release: Release, facts: Facts) -> list[str]:
+    sentences = [
+        f"The split is stratified by label, with a test share of {release.test_share:g} and the seed "
+        f"{release.seed}. Tune a judge on dev, and measure it on test."
+    ]
+    if facts.groups:
+        sentences.append(f"Items of one group share a side; there are {counted(facts.groups, 'group')}.")
+    if facts.carried_over:
+        sentences.append(f"Items that kept their side from an earlier release: {facts.carried_over:,}.")
+    if facts.divided_groups:
+        sentences.append(
+            "Groups on both sides, because their items were grouped only after they had been released: "
+            f"{len(facts.divided_groups):,} (first: {_text(facts.divided_groups[0])})."
+        )
+    return ["## Split", " ".join(sentences)]
+
+
+def _who(facts: Facts, names: bool) -> list[str]:
+    if not facts.annotators:
+        return ["## Who labelled", "These items have final labels only, and no votes."]
+    rows = [
+        [_text(one.name if names else facts.pseudonyms[one.name]), *_given(one)]
+        for one in facts.annotators
+        if one.name
+    ]
+    return [
+        "## Who labelled",
+        "" if names else "The names are pseudonyms, and mean the same in every release of the project.",
+        _table(["annotator", "labels", "made by"], sorted(rows) if names else rows),
+    ]
+
+
+def _given(one: Contributor) -> list[str | int]:
+    kinds = (_KINDS[kind] + (f" ({n:,})" if len(one.given) > 1 else "") for kind, n in one.given.items())
+    return [Counter(one.given).total(), ", ".join(kinds)]
+
+
+def _agreement(facts: Facts) -> list[str]:
+    rows = [
+        ["Krippendorff's alpha", describe(facts.alpha, digits=3)],
+        ["Two labels on an item agree", describe(facts.percent, percent=True)],
+    ]
+    return [
+        "## Agreement",
+        "On the main question, before adjudication, over all of the project's items with two blind labels or "
+        "more, whether or not they became gold. Intervals are 95%.",
+        _table(["measure", "figure"], rows),
+    ]
+
+
+def _disputes(facts: Facts, names: bool) -> list[str]:
+    settings = facts.settings
+    share = f" ({settings.overlap_share:.0%} of items; the others needed one)" * (settings.overlap_share < 1)
+    agreed = sum(sum(sides.values()) for sides in facts.labels.values()) - facts.adjudicated
+    rows = [
+        [_adjudicator(one, number, names), *_given(one)] for number, one in enumerate(facts.adjudicators, 1)
+    ]
+    return [
+        "## How disputes were settled",
+        f"An item needed {counted(settings.overlap, 'label')}{share}, and was agreed if "
+        f"{_RULES[settings.rule]}. {'A tie drew one more label. ' * settings.tie_break}"
+        "Any other item, and any flagged one, needed an adjudication.",
+        f"- Agreed: {agreed:,}\n- Adjudicated: {facts.adjudicated:,}\n"
+        f"- Settled by one of the item's own annotators: {facts.self_adjudicated:,}\n"
+        f"- Marked as a case on which the guidelines are unclear: {facts.guideline_unclear:,}",
+        _table(["adjudicator", "adjudicated items", "made by"], rows) if rows else "",
+    ]
+
+
+def _adjudicator(one: Contributor, number: int, names: bool) -> str:
+    if one.name is None:
+        return "unnamed, as in an imported file"
+    return _text(one.name) if names else f"adjudicator-{number}"
+
+
+def _rubric(release: Release, facts: Facts) -> list[str]:
+    rubric = facts.rubric
+    older = f" Labels given under an earlier version: {facts.older_labels:,}." * bool(facts.older_labels)
+    positives = ", ".join(map(_text, rubric.group(rubric.positive)))
+    return [
+        "## Rubric",
+        f"{_text(rubric.title)} ({_text(rubric.name)}), version {release.rubric_version}.{older} "
+        f"What a judge must catch: {positives}.",
+        *(block for question in rubric.questions for block in _question(question)),
+        *(["### Guidelines", _verbatim(rubric.guidelines)] if rubric.guidelines else []),
+    ]
+
+
+def _question(question: Question) -> list[str]:
+    about = [
+        f"Id: {_text(question.id)}.",
+        f"Type: {question.type}.",
+        "" if question.required else "Optional.",
+    ]
+    if when := question.when:
+        about.append(f"Asked if {_text(when.question)} is {' or '.join(map(_text, when.labels))}.")
+    rows = [
+        [_text(option.id), _text(option.title), _text(f"{option.definition} {option.borderline}")]
+        for option in question.labels
+    ]
+    return [
+        f"### {_text(question.title)}",
+        " ".join(filter(None, [*about, _text(question.help)])),
+        _table(["label", "title", "definition"], rows) if rows else "",
+    ]
+
+
+def _hashes(release: Release, names: bool) -> list[str]:
+    shown = (one for one in EDITIONS if release.size(one.split) and (names or not one.names))
+    return [
+        "## Checking a copy",
+        "Each hash is the SHA-256 of the JSON Lines export. "
+        "`goldlabel verify FILE --sha256 HASH` checks a copy in any format.",
+        _table(["export", "SHA-256"], [[str(one), f"`{release.hashes[one.key]}`"] for one in shown]),
+    ]
+
+
+def _text(text: str) -> str:
+    """On one line, so that it can neither end a table's row nor begin a block."""
+    return _MARKUP.sub(lambda found: f"\\{found[0]}", " ".join(_CONTROL.sub(" ", text).split()))
+
+
+def _verbatim(text: str) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}text\n{_CONTROL.sub(' ', text).strip()}\n{fence}"
+
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    lines = [
+        header,
+        ["---"] * len(header),
+        *([f"{c:,}" if isinstance(c, int) else c for c in r] for r in rows),
+    ]
+    return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
