@@ -88,6 +88,7 @@ export class Item {
     this.isRaw = !this.isRaw;
     this.caret.stop();
     this.#render();
+    this.#transcript.finish();
     if (wasScrolled && index >= 0)
       this.scroller.scrollTop += messages()[index].getBoundingClientRect().top - top;
     this.showSpans({});
@@ -99,6 +100,7 @@ export class Item {
   }
 
   toggleFolds() {
+    this.#transcript.finish();
     const folds = [...this.scroller.querySelectorAll(".gl-fold")];
     const folded = !folds.some(isFolded);
     for (const fold of folds) setFolded(fold, folded);

@@ -7,10 +7,12 @@ const FOLD_LINES = 12;
 const FOLD_CHARACTERS = 1_200;
 const CHUNK_CHARACTERS = 8_000;
 const EAGER_MESSAGES = 12;
+const MESSAGES_A_TASK = 50;
 
 export class Transcript {
-  /** `{block, element}` for each piece of text, in reading order. */
-  texts = [];
+  #texts = [];
+  #messages;
+  #built = 0;
   #raw;
   #picture;
 
@@ -24,8 +26,35 @@ export class Transcript {
       "div",
       { class: raw ? "gl-transcript gl-raw" : "gl-transcript" },
       fields.length > 0 && h("dl", { class: "gl-fields" }, fields),
-      card.messages.map((message, index) => this.#message(message, index >= EAGER_MESSAGES)),
     );
+    this.#messages = card.messages;
+    this.#build(EAGER_MESSAGES);
+    requestAnimationFrame(() => this.#buildInTheBackground());
+  }
+
+  /** `{block, element}` for each piece of text, in reading order. */
+  get texts() {
+    this.finish();
+    return this.#texts;
+  }
+
+  finish() {
+    this.#build(Infinity);
+  }
+
+  // The first messages are painted at once, however many follow.
+  #buildInTheBackground() {
+    if (this.#built === this.#messages.length || !this.element.isConnected) return;
+    setTimeout(() => {
+      this.#build(MESSAGES_A_TASK);
+      this.#buildInTheBackground();
+    });
+  }
+
+  #build(most) {
+    for (const message of this.#messages.slice(this.#built, this.#built + most)) {
+      this.element.append(this.#message(message, this.#built++ >= EAGER_MESSAGES));
+    }
   }
 
   #message({ role, blocks }, isLazy) {
@@ -108,7 +137,7 @@ export class Transcript {
       block.html && !this.#raw
         ? sanitised(block.html, "gl-text gl-markdown")
         : h("div", { class: "gl-text" }, plainRuns(block));
-    this.texts.push({ block, element });
+    this.#texts.push({ block, element });
     return element;
   }
 }

@@ -34,6 +34,7 @@ export function mountView(root, data, signal) {
       h(
         "div",
         { class: "gl-solution" },
+        h("strong", {}, "Gold"),
         answerList(rubric.questions, card.solution.answers, onSpan),
         card.solution.reason && words("p", "gl-written", card.solution.reason),
       ),

@@ -52,7 +52,8 @@ export function voteList(rubric, votes, { onSpan, onAdopt }) {
   const tally = (group) => {
     const share = h("div", { class: "gl-meter" }, swatch(labelOf(main, group[0].answers[main.id]).colour));
     share.firstChild.style.width = `${(100 * group.length) / votes.length}%`;
-    const telling = group.filter((vote) => details(vote).some(Boolean));
+    const weight = (vote) => Number(vote.flagged) + Number(vote.note !== "");
+    const telling = group.filter((vote) => details(vote).some(Boolean)).sort((a, b) => weight(b) - weight(a));
     const names = group.filter((vote) => vote.name && !telling.includes(vote)).map(({ name }) => name);
     return column(
       heading(group[0]),

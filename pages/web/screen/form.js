@@ -283,7 +283,7 @@ export class Form {
         h(
           "p",
           { class: "gl-missing", role: "alert" },
-          `Still to answer: ${this.#missing.map(({ title }) => title).join("; ")}`,
+          `Still to answer: ${this.#missing.map(({ title }) => title).join(" · ")}`,
         ),
       needsEnter && button(send, submit, { key: "Enter", class: "gl-button gl-primary" }),
       h("div", { class: "gl-row" }, marks),

@@ -33,7 +33,7 @@ export function emptyQueue({ waiting, passed, isAdjudication }, { openSkipped, r
   const time = new Date(until * 1000).toLocaleTimeString([], { hour: "2-digit", minute: "2-digit" });
   const reasons = [
     held > 0 && `${are(held, "item")} with other people, until ${time} at the latest.`,
-    skipped > 0 && `${are(skipped, "item")} still open that you skipped.`,
+    skipped > 0 && `${are(skipped, "skipped item")} still open.`,
     passed > 0 && `You skipped ${count(passed, "item")}.`,
     own > 0 && `${are(own, "dispute")} for somebody else to settle, since you gave a label there.`,
   ].filter(Boolean);

@@ -182,6 +182,7 @@ class Screen {
     const onSpan = (span) => this.item.goToSpan(span);
     this.form = null;
     this.#onward = onward;
+    this.#say("");
     fill(this.#parts.form, notices.practiceFeedback(rubric, answers, solution, { onward, onSpan }));
     this.item.showSpans({ votes: spansIn(rubric, solution.answers) });
     this.item.focus();

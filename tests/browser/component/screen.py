@@ -164,6 +164,8 @@ class Screen:
         self.pass_warning()
 
     def pass_warning(self):
+        # With the first reply in, the next request is the one that the test causes.
+        self.page.locator(".gl-progress .gl-meter").wait_for()
         self.press("Enter")
         self.item.wait_for()
 

@@ -76,7 +76,7 @@ def test_each_type_of_question_is_answered_by_touch_and_a_question_no_longer_ask
 def test_an_untouched_form_is_refused_naming_the_open_questions(job):
     screen = job(numbered(3), EVERY_TYPE).start("A")
     screen.press("Enter")
-    screen.expect_text("Still to answer: Does it help?; How good is it?; Why so?")
+    screen.expect_text("Still to answer: Does it help? · How good is it? · Why so?")
     expect(screen.page.locator(".gl-label[aria-pressed=true]")).to_have_count(0)
     screen.expect_pending(0)
     assert screen.job.rows() == []
@@ -111,7 +111,7 @@ def test_label_keys_work_on_any_layout_and_go_on_from_digits_to_letters(job):
 def test_undo_goes_back_item_by_item_and_takes_the_answers_back(job):
     screen = job(numbered(3)).start("A")
     order = [screen.label("1"), screen.label("s"), screen.label("2")]
-    screen.expect_text("1 item is still open that you skipped.")
+    screen.expect_text("1 skipped item is still open.")
     for expected in reversed(order):
         with screen.next_item():
             screen.press("u")

@@ -72,6 +72,7 @@ def test_results_stand_with_their_calls_and_find_unfolds_a_long_one(job):
 def test_500_turns_scroll_while_the_answer_keys_stay_in_view(job, tablet):
     screen = job([long_transcript(500)]).start("A", tablet=tablet)
     expect(screen.button("More below ↓")).to_be_visible()
+    expect(screen.item.locator(".gl-message")).to_have_count(500)
     screen.press("/")
     screen.page.keyboard.insert_text("turn 499 of")
     expect(screen.item.locator(".gl-message").last).to_be_in_viewport()
