@@ -1,5 +1,6 @@
-"""rubric list, show, revise, resend."""
+"""rubric list, show, draft, revise, resend."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -40,6 +41,19 @@ def show(name: Annotated[str, typer.Argument(metavar="PROJECT|NAME")], as_json: 
     if as_json:
         print_json(rubric)
     else:
+        say(rubrics.rubric_yaml(rubric).rstrip("\n"))
+
+
+@app.command()
+def draft(file: Annotated[Path, typer.Argument(metavar="FILE")], as_json: AsJson = False) -> None:
+    """Print a rubric with the questions of a Label Studio export, as YAML to edit."""
+    from annotation.workflows import rubrics
+
+    rubric = rubrics.draft(file)
+    if as_json:
+        print_json(rubric)
+    else:
+        say("# Check the main question (the first) and `positive`. Add the labels that nobody chose.")
         say(rubrics.rubric_yaml(rubric).rstrip("\n"))
 
 

@@ -8,6 +8,7 @@ from itertools import islice
 
 from annotation.core.errors import BadInput, choices, shorten
 from annotation.core.rubric import fold
+from annotation.formats.conversations import is_message
 from annotation.formats.limits import MAX_COLUMNS
 from annotation.formats.table import Cells, Row, Table
 from annotation.formats.values import MISSING, lookup
@@ -50,6 +51,13 @@ def find_column(table: Table, name: str, option: str) -> str:
 def match_columns(table: Table, pattern: str) -> list[str]:
     known = table.columns + (nested_columns(table, rows=None) if "." in pattern else [])
     return [column for column in known if fnmatchcase(column.casefold(), pattern.casefold())]
+
+
+def conversation_column(table: Table) -> str | None:
+    """The only column whose first cell is a conversation, whatever its name."""
+    cells = next(_cells(table), {})
+    found = [name for name, v in cells.items() if isinstance(v, list) and v and all(map(is_message, v))]
+    return found[0] if len(found) == 1 else None
 
 
 def nested_columns(table: Table, rows: int | None) -> list[str]:

@@ -1,14 +1,18 @@
 """An item's messages, from the columns of one row."""
 
+import re
 from typing import Any
 
 from annotation.core.errors import BadInput
-from annotation.core.item import Message, text_message
+from annotation.core.item import ImagePart, Message, text_message
 from annotation.core.records import Mapping
 from annotation.formats.conversations import is_message, read_conversation, read_parts
 from annotation.formats.images import ItemImages
 from annotation.formats.table import Cells
 from annotation.formats.values import MISSING, as_text, is_blank, lookup
+
+# An image block without a source, as `conversations` keeps it.
+_PLACEHOLDER = re.compile(r'\{(?:"index": \d+, )?"type": "image"(?:, "index": \d+)?\}')
 
 
 def read_content(cells: Cells, mapping: Mapping, images: ItemImages) -> tuple[list[Message], Cells]:
@@ -39,10 +43,25 @@ def read_content(cells: Cells, mapping: Mapping, images: ItemImages) -> tuple[li
         if not _ends_with(messages, response):
             messages += _turn("assistant", response, images)
     if pictures:
-        if not any(message["role"] == "user" for message in messages):
-            messages.insert(0, {"role": "user", "content": []})
-        next(message for message in messages if message["role"] == "user")["content"] += pictures
+        _place(pictures, messages)
     return messages, spare
+
+
+def _place(pictures: list[ImagePart], messages: list[Message]) -> None:
+    """Where the conversation marks their places, as data sets for vision models do; else with the prompt."""
+    marked = [
+        (message["content"], at)
+        for message in messages
+        for at, part in enumerate(message["content"])
+        if part["type"] == "text" and _PLACEHOLDER.fullmatch(part["text"])
+    ]
+    if len(marked) == len(pictures):
+        for (content, at), picture in zip(marked, pictures, strict=True):
+            content[at] = picture
+        return
+    if not any(message["role"] == "user" for message in messages):
+        messages.insert(0, {"role": "user", "content": []})
+    next(message for message in messages if message["role"] == "user")["content"] += pictures
 
 
 def _turn(role: str, value: Any, images: ItemImages) -> list[Message]:

@@ -12,13 +12,15 @@ from annotation.core.errors import MOST_LISTED, BadInput, choices, shorten
 from annotation.core.records import Mapping, Problem, Source
 from annotation.formats.archive import Archive, is_packed, save, unpacked_chunks
 from annotation.formats.csv_table import CsvTable
+from annotation.formats.dataset_layout import GOLD, dataset_in, is_dataset_folder
 from annotation.formats.excel.other_books import OtherBook
 from annotation.formats.excel.sheet_table import SheetTable
 from annotation.formats.excel.xlsx import WORKBOOK, Xlsx
-from annotation.formats.image_files import ImageFiles, InArchive, InFolder
+from annotation.formats.image_files import ImageFiles, InArchive, InFolder, WithUrls
 from annotation.formats.json_table import JsonTable
 from annotation.formats.table import Table
 from annotation.formats.text_file import TextFile, first_bytes
+from annotation.formats.tools.recognising import json_tool_table, zipped_tool_table
 
 _JSON = re.compile(r"""\s*(?:\{\s*["'}]|\[\s*[\[{\]"])""")
 _JSON_LINE = re.compile(r'^\s*\{\s*"', re.MULTILINE)
@@ -36,15 +38,18 @@ class Opened:
 
 def open_table(source: Source, mapping: Mapping, files: ExitStack) -> Opened:
     """The table can be read until `files` is closed."""
+    if mapping.fetch_urls and source.folder is None:
+        # The server may reach addresses that the person who uploads must not.
+        raise BadInput("URLs are not fetched for an upload. Import the file with the goldlabel command.")
     opener = _Opener(source, mapping, files)
-    table = opener.table(source.path, source.name)
+    table = opener.table(source.path / GOLD if is_dataset_folder(source.path) else source.path, source.name)
     with closing(table.rows()) as rows:
         first = list(islice(rows, 1 if table.columns else MOST_LISTED))
     if not first or not table.columns:
         problems = [f"{row.place}: {row.message}" for row in first if isinstance(row, Problem)]
         raise BadInput("\n".join(problems) or "The file has no rows. It needs one for each item.")
     table.notes[:0] = opener.notes
-    return Opened(table, opener.images)
+    return Opened(table, WithUrls(opener.images, mapping.fetch_urls))
 
 
 class _Opener:
@@ -79,6 +84,8 @@ class _Opener:
             return SheetTable(OtherBook(path, archive.unpacked_size), self._sheet)
         if "xl/workbook.bin" in archive.names:
             raise BadInput("This is a binary workbook (.xlsb). Save it as .xlsx.")
+        if log := zipped_tool_table(archive):
+            return log
         name = self._table_in(archive)
         self.images = InArchive(archive, name)
         self.notes.append(f"The table in the archive is {shorten(name)!r}.")
@@ -90,6 +97,8 @@ class _Opener:
         if self._sheet in names:
             chosen, self._sheet = self._sheet, None
             return chosen
+        if (start := dataset_in(names)) is not None:
+            return start + GOLD
         if len(tables) > 1:
             raise BadInput(f"The archive has several tables. Name one with --sheet. {choices('', tables)}")
         if not tables and len(names) != 1:
@@ -115,4 +124,4 @@ def _text_table(file: TextFile, name: str) -> Table:
         raise BadInput("This is a web page or XML. Save the data as CSV, JSON Lines or JSON.")
     # The name only settles a doubt: JSON Lines whose first line is damaged.
     is_json = _JSON.match(head) or (".json" in name.lower() and _JSON_LINE.search(head))
-    return JsonTable(file, head) if is_json else CsvTable(file)
+    return json_tool_table(file, head) or JsonTable(file, head) if is_json else CsvTable(file)

@@ -1,6 +1,7 @@
-"""Where the path of an image leads: into the file's folder, into its archive, or nowhere."""
+"""Where a reference to an image leads: into the file's folder, into its archive, or to a server."""
 
 import posixpath
+import re
 import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,10 +10,34 @@ from typing import Protocol
 from annotation.core.errors import BadInput, shorten
 from annotation.formats.archive import Archive
 
+_URL = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
+
 
 class ImageFiles(Protocol):
-    def read(self, path: str, most: int) -> bytes:
+    def read(self, reference: str, most: int, /) -> bytes:
         """Stops soon after `most` bytes."""
+
+
+class WithUrls:
+    """Paths lead to `files`. URLs lead nowhere, unless the person importing has asked."""
+
+    def __init__(self, files: ImageFiles, fetch: bool) -> None:
+        self._files = files
+        self._server: ImageFiles | None = None
+        if fetch:
+            from annotation.formats.fetching import Fetcher
+
+            self._server = Fetcher()
+
+    def read(self, reference: str, most: int) -> bytes:
+        if not _URL.match(reference):
+            return self._files.read(reference, most)
+        if self._server is None:
+            raise BadInput(
+                f"The image {shorten(reference)!r} is a URL, and goldlabel fetches nothing unasked. Run "
+                "`goldlabel import` with --fetch-urls, or save the image beside the file and give its path."
+            )
+        return self._server.read(reference, most)
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""An item's images: from a path inside the file's folder or from a data URI, never from the network."""
+"""An item's images: found by their references, checked, and held to the limits."""
 
 import base64
 import hashlib
@@ -13,9 +13,8 @@ from annotation.formats.image_files import ImageFiles
 from annotation.formats.values import as_text, is_blank, unpacked
 
 _FORMATS = ("PNG", "JPEG", "WEBP", "GIF")
-_URL = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
 _BETWEEN_PATHS = re.compile(r"(?<=\.png|\.jpg|\.gif)\s*[;|,\n]|(?<=\.jpeg|\.webp)\s*[;|,\n]", re.IGNORECASE)
-_BETWEEN_URIS = re.compile(r"[;|,\s]+(?=data:)")
+_BETWEEN_URIS = re.compile(r"[;|,\s]+(?=data:|https?://)")
 
 
 def data_uri(image: Image) -> str:
@@ -34,7 +33,8 @@ class ItemImages:
         """The images of a cell: one, a list, or several with separators between them."""
         value = unpacked(cell)
         if isinstance(value, str):
-            value = (_BETWEEN_URIS if value.lstrip().startswith("data:") else _BETWEEN_PATHS).split(value)
+            is_uri = value.lstrip().startswith(("data:", "http://", "https://"))
+            value = (_BETWEEN_URIS if is_uri else _BETWEEN_PATHS).split(value)
         return [
             self.part(one) for one in (value if isinstance(value, list) else [value]) if not is_blank(one)
         ]
@@ -49,11 +49,6 @@ class ItemImages:
             raise BadInput(f"{shorten(as_text(reference))!r} is no image. Give a path or a data URI.")
         reference = reference.strip()
         name = repr(shorten(reference))
-        if _URL.match(reference):
-            raise BadInput(
-                f"The image {name} is a URL, and goldlabel fetches nothing. "
-                "Save it beside the file and give its path, or use a data URI."
-            )
         is_inline = reference[:5].lower() == "data:"
         data = _decode(reference, name) if is_inline else self._files.read(reference, self._room)
         self._room -= len(data)

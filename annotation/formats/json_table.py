@@ -24,7 +24,7 @@ class JsonTable:
 
     def __init__(self, file: TextFile, head: str) -> None:
         self._file = file
-        self._by_line = not head.lstrip().startswith("[") and not _INDENTED.match(head)
+        self._head = head
         self._wrapper: str | None = None
         self.repeated: set[str] = set()
         self.notes = list(file.notes)
@@ -38,13 +38,12 @@ class JsonTable:
         return self._file.fraction_read()
 
     def rows(self) -> Generator[Row | Problem, None, None]:
-        with self._file.open() as text:
-            for row in _lines(text) if self._by_line else _document(text):
-                if self._wrapper and isinstance(row, Row):
-                    entries = enumerate(row.cells[self._wrapper], 1)
-                    yield from (_row(f"entry {number}", value) for number, value in entries)
-                else:
-                    yield row
+        for row in json_rows(self._file, self._head):
+            if self._wrapper and isinstance(row, Row):
+                entries = enumerate(row.cells[self._wrapper], 1)
+                yield from (_row(f"entry {number}", value) for number, value in entries)
+            else:
+                yield row
 
     def _find_columns(self) -> list[str]:
         """Every row is looked at, since a key may first appear in the last one."""
@@ -70,6 +69,12 @@ class JsonTable:
         entries = first.cells[keys[0]] if isinstance(first, Row) and second is None else None
         wraps = isinstance(entries, list) and all(isinstance(e, dict) and "role" not in e for e in entries)
         return keys[0] if wraps else None
+
+
+def json_rows(file: TextFile, head: str) -> Generator[Row | Problem, None, None]:
+    by_line = not head.lstrip().startswith("[") and not _INDENTED.match(head)
+    with file.open() as text:
+        yield from _lines(text) if by_line else _document(text)
 
 
 def _row(place: str, value: Any) -> Row | Problem:

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from annotation.core.answers import checked_answer
@@ -21,8 +22,10 @@ _DECIMAL_COMMA = re.compile(r"[-+]?(?:0,\d+|\d+,(?:\d{1,2}|\d{4,}))(?:e[-+]?\d+)
 
 
 class LabelReader:
-    def __init__(self, mapping: Mapping, rubric: Rubric) -> None:
-        self._mapping = mapping
+    def __init__(self, mapping: Mapping, rubric: Rubric, further: Sequence[Question] = ()) -> None:
+        """`further` are other questions that the file answers, so that `--map` may name their labels."""
+        self._further = further
+        self.mapping = mapping
         self.rubric = rubric
         self.question = self.find_question(mapping.question)
         if mapping.judges and self.question.type == "spans":
@@ -40,9 +43,9 @@ class LabelReader:
 
     def votes(self, cells: Cells, messages: list[Message]) -> list[Vote]:
         votes = []
-        for column in self._mapping.labels:
+        for column in self.mapping.labels:
             if answers := self._answers(cells, column, messages):
-                named_in = self._mapping.annotator
+                named_in = self.mapping.annotator
                 person = as_text(lookup(cells, named_in)).strip() if named_in else column
                 if not person:
                     raise BadInput(f"There is a label, but {named_in!r} is empty. Fill in who gave it.")
@@ -50,10 +53,10 @@ class LabelReader:
         return votes
 
     def final(self, cells: Cells, messages: list[Message]) -> dict[str, Any] | None:
-        return self._answers(cells, self._mapping.final, messages) if self._mapping.final else None
+        return self._answers(cells, self.mapping.final, messages) if self.mapping.final else None
 
     def verdicts(self, cells: Cells) -> list[Verdict]:
-        judges, scores = self._mapping.judges, self._mapping.scores
+        judges, scores = self.mapping.judges, self.mapping.scores
         verdicts = []
         for judge in {**judges, **scores}:
             said = lookup(cells, judges[judge]) if judge in judges else None
@@ -121,7 +124,7 @@ class LabelReader:
         if not value.strip():
             raise BadInput(f"--map {entry!r} has no value. Write VALUE=LABEL or COLUMN:VALUE=LABEL.")
         for_judges = self.question is self.rubric.main and self.rubric.match_verdict(label)
-        if not self.question.match(label) and not for_judges:
+        if not for_judges and not any(one.match(label) for one in (self.question, *self._further)):
             raise BadInput(
                 f"--map {entry!r}: {label!r} is no label. {choices(label, self.question.label_ids)}"
             )
@@ -129,7 +132,7 @@ class LabelReader:
         meant: list[tuple[str | None, str]] = [(None, _key(value))]
         for colon in re.finditer(":", value):
             name, rest = fold(value[: colon.start()]), _key(value[colon.end() :])
-            meant += [(column, rest) for column in label_columns(self._mapping) if fold(column) == name]
+            meant += [(column, rest) for column in label_columns(self.mapping) if fold(column) == name]
         for key in meant:
             if fold(self._meanings.setdefault(key, label)) != fold(label):
                 raise BadInput(f"--map gives {value!r} two meanings. Keep one.")

@@ -11,3 +11,4 @@ MAX_ID_LENGTH = 1_000
 # For all of an item's images: as data URIs they still fit one row, so every export can be imported.
 MAX_IMAGE_BYTES = 40 * MB
 MAX_IMAGE_PIXELS = 64_000_000
+MAX_FETCH_SECONDS = 30

@@ -6,7 +6,14 @@ from dataclasses import replace
 from annotation.core.errors import BadInput, choices
 from annotation.core.records import Mapping
 from annotation.core.rubric import fold
-from annotation.formats.columns import USUAL_NAMES, find_column, is_pattern, is_usual_name, match_columns
+from annotation.formats.columns import (
+    USUAL_NAMES,
+    conversation_column,
+    find_column,
+    is_pattern,
+    is_usual_name,
+    match_columns,
+)
 from annotation.formats.table import Table
 
 PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
@@ -96,6 +103,8 @@ def _guess(given: Mapping, table: Table) -> Mapping:
     guess = guess_mapping([column for column in table.columns if fold(column) not in taken])
     if given.labels_only:
         return Mapping(id=guess.id)
+    if given.messages is None and not content_columns(given) and not content_columns(guess):
+        return replace(guess, messages=conversation_column(table))
     if given.messages:
         return replace(guess, prompt=None, response=None)
     return replace(guess, messages=None) if given.prompt else guess

@@ -14,6 +14,7 @@ from annotation.formats.mapping import resolve_mapping
 from annotation.formats.own_export import recognise
 from annotation.formats.row_reader import RowReader
 from annotation.formats.table import Row
+from annotation.formats.tools.tool_table import ToolTable
 
 
 class Reading:
@@ -25,9 +26,11 @@ class Reading:
         self._files = files
         opened = open_table(source, mapping, files)
         self._table = opened.table
-        own = recognise(self._table, mapping)
+        tool = self._table if isinstance(self._table, ToolTable) else None
+        own = None if tool else recognise(self._table, mapping)
+        mapping = tool.mapping(mapping, rubric) if tool else mapping
         self.mapping: Mapping = resolve_mapping(own.mapping(mapping) if own else mapping, self._table)
-        labels = LabelReader(self.mapping, rubric)
+        labels = (tool.label_reader if tool else LabelReader)(self.mapping, rubric)
         self._reader = RowReader(self._table, self.mapping, labels, own, opened.images)
         self.metadata_columns: list[str] = self._reader.metadata_columns
         self._first_notes = [f"This is a goldlabel export of {own.what}, and is read as one."] if own else []

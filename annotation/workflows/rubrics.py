@@ -7,6 +7,7 @@ from pathlib import Path
 from annotation.core.errors import BadInput, NotFound, choices
 from annotation.core.label import History
 from annotation.core.project import Project
+from annotation.core.records import Source
 from annotation.core.revision import check_revision
 from annotation.core.rubric import Rubric
 from annotation.formats.rubric_file import (
@@ -21,6 +22,13 @@ from annotation.workflows.deriving import changing_the_rules, refresh
 from db import items, labels, projects
 
 __all__ = ["BUILT_IN", "built_in_rubric", "parse_rubric", "rubric_from_labels", "rubric_yaml"]
+
+
+def draft(file: Path) -> Rubric:
+    """For the command alone: it reads the machine's disk."""
+    from annotation.formats.tools.label_studio_rubric import draft_rubric
+
+    return draft_rubric(Source(file, str(file), None))
 
 
 def load(name_or_file: str) -> Rubric:

@@ -106,3 +106,7 @@ def test_prompt_and_response_columns_complete_a_conversation_without_repeating_i
 )
 def test_what_is_no_conversation_is_a_problem(read, cell, cause):
     assert cause in read([{"messages": cell}]).problems["line 1"]
+
+
+def test_the_only_column_of_conversations_is_found_whatever_its_name(read):
+    assert read([{"traj": [{"role": "user", "content": "Hello?"}], "tags": ["a"]}]).texts == [["Hello?"]]

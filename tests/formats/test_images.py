@@ -87,3 +87,13 @@ def test_an_upload_reads_no_image_from_disk(read, folder):
 def test_an_image_past_a_limit_is_a_problem(read, folder, monkeypatch, limit, cause):
     monkeypatch.setattr(limits, limit, 50)
     assert cause in read([{"prompt": "p", "image": "pics/red.png"}], folder=folder).problems["line 1"]
+
+
+def test_images_take_the_places_that_a_conversation_marks(read, picture, tmp_path):
+    (tmp_path / "a.png").write_bytes(picture())
+    messages = [
+        {"role": "user", "content": "Hello."},
+        {"role": "user", "content": [{"type": "image"}, "This?"]},
+    ]
+    [item] = read([{"messages": messages, "images": ["a.png"]}], folder=tmp_path).items
+    assert [[part["type"] for part in m["content"]] for m in item.messages] == [["text"], ["image", "text"]]

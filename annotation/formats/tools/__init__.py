@@ -1,0 +1,1 @@
+"""Reads what other tools write, each as a table that knows its own mapping."""

@@ -1,0 +1,148 @@
+"""Reads an Inspect AI log, as .eval or as JSON: an item for each sample and epoch."""
+
+import codecs
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from annotation.core.errors import BadInput, shorten
+from annotation.core.records import Mapping, Problem
+from annotation.core.rubric import Rubric
+from annotation.formats.archive import Archive
+from annotation.formats.json_stream import JsonStream, Unreadable
+from annotation.formats.table import Cells, Row
+from annotation.formats.tools.inspect_messages import ABSENT_IMAGE, conversation
+from annotation.formats.tools.scorers import Scorers
+from annotation.formats.tools.tool_table import (
+    Entries,
+    ToolTable,
+    a_list,
+    an_object,
+    filled,
+    spread,
+    unless_given,
+)
+
+# A run that was cut short has only the second.
+HEADERS = ("header.json", "_journal/start.json")
+_SAMPLE_KEYS = (
+    *("id", "epoch", "input", "target", "choices", "messages", "output"),
+    *("scores", "metadata", "attachments", "error", "limit", "invalidation"),
+)
+_PATH_IN_LOG = re.compile(r"scores\.(.+?)(?:\.value)?")
+
+
+def is_run(value: object) -> bool:
+    """Whether this is the `eval` of a log."""
+    return {"task", "model", "dataset", "created"} <= an_object(value).keys()
+
+
+def read_sample(stream: JsonStream) -> Cells:
+    """Most of a sample is its events, which may be far larger than any item."""
+    return stream.fields(_SAMPLE_KEYS)
+
+
+class InspectLog(ToolTable):
+    def __init__(self, entries: Entries, run: Cells) -> None:
+        self._run = run
+        self._scorers = Scorers()
+        super().__init__(entries, "an Inspect log")
+
+    def cells(self, entry: Cells) -> Cells:
+        messages = conversation(entry)
+        cells = {
+            "id": entry.get("id"),
+            "epoch": entry.get("epoch", 1),
+            "task": self._run.get("task"),
+            "model": self._run.get("model"),
+            "run": self._run.get("eval_id") or self._run.get("run_id"),
+            "messages": messages,
+        }
+        error = an_object(entry.get("error")).get("message")
+        limit = an_object(entry.get("limit")).get("type")
+        details = {"target": entry.get("target"), "choices": entry.get("choices"), "error": error}
+        cells |= filled(details | {"limit": limit, "invalidated": bool(entry.get("invalidation")) or None})
+        for name, value in _scores(entry).items():
+            column = f"score.{name}" if name in cells or name in details else name
+            cells[column] = value
+            self._scorers.see(column, value)
+        self.remarks["Samples that ended in an error, which their metadata holds"] += bool(error)
+        self.remarks["Images that the log does not hold, each shown as a line of text"] += sum(
+            a_list(an_object(message).get("content")).count(ABSENT_IMAGE) for message in messages
+        )
+        return spread(cells, entry.get("metadata"), "metadata")
+
+    def mapping(self, given: Mapping, rubric: Rubric) -> Mapping:
+        given = replace(
+            given,
+            id=unless_given(given.id, "{task}/{model}/{id}/{epoch}"),
+            group=unless_given(given.group, "{task}/{id}"),
+            messages=given.messages if given.labels_only else unless_given(given.messages, "messages"),
+            image=given.image or "",
+            judges={name: self._column(path) for name, path in given.judges.items()},
+            scores={name: self._column(path) for name, path in given.scores.items()},
+        )
+        return self._scorers.as_judges(given, rubric, self.notes)
+
+    def _column(self, name: str) -> str:
+        found = _PATH_IN_LOG.fullmatch(name)
+        return found[1] if found and name not in self.columns else name
+
+
+def _scores(sample: Cells) -> Cells:
+    """A scorer that gives several values gives a column for each."""
+    scores: Cells = {}
+    for name, score in an_object(sample.get("scores")).items():
+        value = an_object(score).get("value")
+        scores |= (
+            {f"{name}.{k}": one for k, one in value.items()} if isinstance(value, dict) else {name: value}
+        )
+    return scores
+
+
+class EvalFile:
+    """The zip archive that an .eval file is."""
+
+    def __init__(self, archive: Archive) -> None:
+        self._archive = archive
+        names = [name for name in archive.names if name.startswith("samples/") and name.endswith(".json")]
+        if any(name.endswith("/sample.json") for name in names):
+            raise BadInput(
+                "The log's samples are split into chunks. Import the log as Inspect first wrote it."
+            )
+        # They are stored in the order in which they finished.
+        self._samples = sorted(names, key=lambda name: re.sub(r"\d+", lambda n: n[0].zfill(20), name))
+        self._done = 0
+
+    def log(self) -> InspectLog | None:
+        header = next(name for name in HEADERS if name in self._archive.names)
+        run = self._stream(header).fields(["eval"]).get("eval")
+        entries = Entries(self._rows, lambda: self._done / max(len(self._samples), 1))
+        return InspectLog(entries, an_object(run)) if is_run(run) else None
+
+    def _rows(self) -> Iterator[Row | Problem]:
+        for number, name in enumerate(self._samples, 1):
+            self._done = number
+            try:
+                yield Row(shorten(name, 200), read_sample(self._stream(name)))
+            except Unreadable as error:
+                yield Problem(shorten(name, 200), str(error))
+
+    def _stream(self, name: str) -> JsonStream:
+        return JsonStream(_Text(self._archive.chunks(name)))
+
+
+class _Text:
+    def __init__(self, chunks: Iterator[bytes]) -> None:
+        self._pieces = codecs.iterdecode(chunks, "utf-8")
+
+    def read(self, size: int) -> str:
+        """At least `size` characters, unless the end comes first."""
+        pieces = []
+        try:
+            while size > 0 and (piece := next(self._pieces, "")):
+                pieces.append(piece)
+                size -= len(piece)
+        except UnicodeDecodeError:
+            raise Unreadable("The text is not UTF-8. Copy the log again.") from None
+        return "".join(pieces)

@@ -1,0 +1,189 @@
+"""Reads Label Studio's JSON export: an item for each task, and a column for each of its questions."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from annotation.core.errors import BadInput, shorten
+from annotation.core.records import Mapping
+from annotation.core.rubric import Question, Rubric, fold
+from annotation.core.wording import counted
+from annotation.formats.labels import LabelReader
+from annotation.formats.mapping import content_columns, guess_mapping
+from annotation.formats.table import Cells
+from annotation.formats.tools.label_studio_answers import Answer, AnswerCell, AnswerReader, answers_in
+from annotation.formats.tools.tool_table import Entries, ToolTable, a_list, an_object, spread
+from annotation.formats.values import as_text
+
+_MOST_VALUES = 200
+_MOST_NAMED = 6
+
+
+@dataclass
+class Control:
+    """One of Label Studio's questions, as far as the answers show it."""
+
+    kind: str
+    answers: int = 0
+    predictions: int = 0
+    takes_several: bool = False
+    values: dict[str, None] = field(default_factory=dict)
+
+    def see(self, answer: Answer) -> None:
+        self.predictions += answer.is_prediction
+        self.answers += not answer.is_prediction
+        self.takes_several |= isinstance(answer.value, list)
+        for one in a_list(answer.value) or [answer.value]:
+            if self.kind != "textarea" and not isinstance(one, dict) and len(self.values) < _MOST_VALUES:
+                self.values[as_text(one)] = None
+
+
+def is_task(value: object) -> bool:
+    task = an_object(value)
+    annotations = _annotations(task)
+    return (
+        isinstance(task.get("data"), dict)
+        and isinstance(annotations, list)
+        and all("result" in an_object(one) for one in annotations)
+    )
+
+
+class LabelStudioExport(ToolTable):
+    def __init__(self, entries: Entries) -> None:
+        self._counting: dict[str, Control] = {}
+        super().__init__(entries, "a Label Studio export")
+        # Later passes count afresh, where nobody looks.
+        self.controls, self._counting = self._counting, {}
+
+    def cells(self, entry: Cells) -> Cells:
+        if not isinstance(entry.get("data"), dict):
+            raise BadInput("This is no Label Studio task: it has no 'data'. Remove it.")
+        data = {key: _dialogue(value) for key, value in entry["data"].items()}
+        # An id that came with the data lets the labels meet items that were imported from elsewhere.
+        ids = {"id": entry["id"]} if "id" in entry and not guess_mapping(list(data)).id else {}
+        cells = spread(ids | data, {"task_id": entry["id"]} if "id" in entry else {}, "label_studio")
+        cells = spread(cells, entry.get("meta"), "meta")
+        questions: dict[str, AnswerCell] = {}
+        for giver, result in self._results(entry):
+            for name, (kind, value) in answers_in(result).items():
+                column = f"{name} (answer)" if name in cells else name
+                answer = replace(giver, value=value)
+                questions.setdefault(column, AnswerCell()).add(answer)
+                self._counting.setdefault(column, Control(kind)).see(answer)
+        return cells | questions
+
+    def mapping(self, given: Mapping, rubric: Rubric) -> Mapping:
+        fields = [column for column in self.columns if column not in self.controls]
+        if not given.labels_only:
+            # A question may well be named `response`.
+            guess = guess_mapping(fields)
+            given = replace(
+                given,
+                prompt=given.prompt if guess.prompt else given.prompt or "",
+                response=given.response if guess.response else given.response or "",
+            )
+            if "text" in fields and not content_columns(given) and not content_columns(guess):
+                given = replace(given, prompt="text")
+        return given if given.labels else replace(given, labels=self._matching(given, rubric))
+
+    def label_reader(self, mapping: Mapping, rubric: Rubric) -> LabelReader:
+        meant = LabelReader(replace(mapping, value_map=[]), rubric).question
+        asked: dict[str, Question] = {}
+        for name in (column for column in mapping.labels if column in self.controls):
+            question = meant if mapping.question else _namesake(name, rubric) or meant
+            if rival := next((other for other, taken in asked.items() if taken is question), None):
+                raise BadInput(
+                    f"{rival!r} and {name!r} would both answer {question.id!r}. Name one with --label, "
+                    "and import the file again for the other, with --label and --question."
+                )
+            asked[name] = question
+        self.notes += self._account(asked)
+        return AnswerReader(mapping, rubric, asked)
+
+    def _results(self, task: Cells) -> list[tuple[Answer, object]]:
+        """The latest of each person, then that of each model."""
+        latest: dict[tuple[str, bool], tuple[Answer, object]] = {}
+        self.remarks["Drafts, which were never submitted, left out"] += len(a_list(task.get("drafts")))
+        for one in sorted(map(an_object, a_list(_annotations(task))), key=_age):
+            if one.get("was_cancelled") or one.get("skipped") or not answers_in(one.get("result")):
+                self.remarks["Annotations that were skipped or empty, left out"] += 1
+                continue
+            giver = Answer(_person(one.get("completed_by")), None, bool(one.get("ground_truth")))
+            self.remarks["Annotations left out for another by the same person on the same task"] += (
+                giver.by,
+                False,
+            ) in latest
+            self.remarks["Ground-truth annotations, which also give the final label"] += giver.is_ground_truth
+            latest[giver.by, False] = giver, one.get("result")
+        for one in sorted(map(an_object, a_list(task.get("predictions"))), key=_age):
+            model = as_text(one.get("model_version")).strip() or "predictions"
+            latest[model, True] = Answer(model, None, is_prediction=True), one.get("result")
+        return list(latest.values())
+
+    def _matching(self, given: Mapping, rubric: Rubric) -> list[str]:
+        """Questions of the same name; for the main one, failing that, the only one with its labels."""
+        reader = LabelReader(replace(given, value_map=[]), rubric)
+        namesakes = {name: question for name in self.controls if (question := _namesake(name, rubric))}
+        named = [name for name in namesakes if not given.question or namesakes[name] is reader.question]
+        if reader.question in namesakes.values():
+            return named
+        reader = LabelReader(replace(given, labels=list(self.controls)), rubric, further=rubric.questions)
+        fitting = [
+            name
+            for name, control in self.controls.items()
+            if name not in namesakes
+            and control.values
+            and all(reader.label(reader.question, value, name) for value in control.values)
+        ]
+        return named + fitting if len(fitting) == 1 else named
+
+    def _account(self, asked: dict[str, Question]) -> list[str]:
+        """Says what became of every answer."""
+        notes = [
+            f"Label Studio's {shorten(name)!r} answers {question.id!r}."
+            for name, question in asked.items()
+            if name != question.id
+        ]
+        left = {name: control for name, control in self.controls.items() if name not in asked}
+        if answers := sum(control.answers for control in left.values()):
+            names = ", ".join(repr(shorten(name)) for name in list(left)[:_MOST_NAMED])
+            notes.append(
+                f"Kept as metadata and not as labels: {counted(answers, 'answer')} to "
+                f"{counted(len(left), 'question')} that the rubric does not ask "
+                f"({names}{', …' * (len(left) > _MOST_NAMED)}). To import one, add --label NAME, "
+                "with --question and --map if need be. For a project that asks them all, "
+                "`goldlabel rubric draft FILE` writes the rubric."
+            )
+        unused = (c for name, c in self.controls.items() if name in left or not asked[name].labels)
+        if predictions := sum(control.predictions for control in unused):
+            notes.append(f"Predictions left out, since they choose no label of the rubric: {predictions:,}.")
+        if any(question.type == "spans" for question in asked.values()):
+            notes.append("A marked passage is imported without the label that Label Studio gave it.")
+        return notes
+
+
+def _annotations(task: Cells) -> object:
+    """Before version 1.0 they were called completions."""
+    return task.get("annotations", task.get("completions"))
+
+
+def _age(annotation: Cells) -> tuple[bool, str]:
+    return bool(annotation.get("ground_truth")), as_text(annotation.get("updated_at"))
+
+
+def _person(completed_by: object) -> str:
+    """An export gives a number, a snapshot may give the whole account."""
+    account = an_object(completed_by) or {"id": completed_by}
+    who = as_text(account.get("email") or account.get("id")).strip()
+    return who if "@" in who else f"Label Studio user {who}".strip()
+
+
+def _namesake(name: str, rubric: Rubric) -> Question | None:
+    name = fold(name.removesuffix(" (answer)"))
+    return next((one for one in rubric.questions if name in (fold(one.id), fold(one.title))), None)
+
+
+def _dialogue(value: Any) -> Any:
+    """The Paragraphs tag calls a turn's role its author."""
+    if a_list(value) and all(an_object(turn).keys() == {"author", "text"} for turn in value):
+        return [{"role": turn["author"], "content": turn["text"]} for turn in value]
+    return value

@@ -1,0 +1,95 @@
+"""Reads the output of an OpenAI batch as a judge's verdicts on the items that `custom_id` names."""
+
+from dataclasses import replace
+
+from annotation.core.errors import BadInput, choices, shorten
+from annotation.core.records import Mapping, Verdict
+from annotation.core.reply import read_answer
+from annotation.core.rubric import Rubric
+from annotation.formats.labels import LabelReader
+from annotation.formats.mapping import content_columns
+from annotation.formats.table import Cells
+from annotation.formats.tools.tool_table import Entries, ToolTable, a_list, an_object, unless_given
+from annotation.formats.values import as_text, lookup
+
+_REPLY = "reply"
+_MOST_MODELS = 20
+
+
+def is_batch_line(value: object) -> bool:
+    line = an_object(value)
+    has_failed = line.get("response", {}) is None and isinstance(line.get("error"), dict)
+    return "custom_id" in line and (has_failed or "body" in an_object(line.get("response")))
+
+
+class BatchOutput(ToolTable):
+    def __init__(self, entries: Entries) -> None:
+        self._models: set[str] = set()
+        self._first_failure = ""
+        super().__init__(entries, "the output of an OpenAI batch")
+        if self._first_failure:
+            first = f"The first that failed is {self._first_failure}."
+            if not self.columns:
+                raise BadInput(f"Every request of this batch failed. {first} Run the batch again.")
+            self.notes.append(first)
+
+    def cells(self, entry: Cells) -> Cells | None:
+        if not is_batch_line(entry):
+            raise BadInput("This is no line of a batch's output: it needs custom_id and response. Remove it.")
+        response = an_object(entry.get("response"))
+        body = an_object(response.get("body"))
+        if (error := entry.get("error") or body.get("error")) or response.get("status_code", 200) != 200:
+            self.remarks["Requests that failed, and so give no verdict"] += 1
+            cause = an_object(error).get("message") or f"status {response.get('status_code')}"
+            failure = f"{shorten(as_text(entry['custom_id']))!r} ({shorten(as_text(cause), 200)})"
+            self._first_failure = self._first_failure or failure
+            return None
+        if len(self._models) < _MOST_MODELS:
+            self._models.add(as_text(body.get("model")) or "batch")
+        return {"custom_id": entry["custom_id"], _REPLY: _reply(body)}
+
+    def mapping(self, given: Mapping, rubric: Rubric) -> Mapping:
+        given = replace(given, id=unless_given(given.id, "custom_id"))
+        if content_columns(given):
+            return given
+        # A path into the line can only mean the reply.
+        judges = {name: _REPLY if c.startswith("response") else c for name, c in given.judges.items()}
+        if not judges and not given.scores:
+            if len(self._models) > 1:
+                raise BadInput(
+                    f"Several models replied. Name them as one judge with --judge NAME={_REPLY}, "
+                    f"or split the file. {choices('', sorted(self._models))}"
+                )
+            judges = dict.fromkeys(self._models, _REPLY)
+        return replace(given, labels_only=True, judges=judges)
+
+    def label_reader(self, mapping: Mapping, rubric: Rubric) -> LabelReader:
+        return _ReplyReader(mapping, rubric)
+
+
+class _ReplyReader(LabelReader):
+    def verdicts(self, cells: Cells) -> list[Verdict]:
+        """In a table an empty cell is no verdict, but an empty reply is an invalid one."""
+        question, reply = self.question, cells[_REPLY]
+        found = {verdict.judge: verdict for verdict in super().verdicts(cells)}
+        for judge, column in self.mapping.judges.items():
+            verdict = found.get(judge, Verdict(judge, question.id, None, None))
+            label = verdict.label
+            if column == _REPLY:
+                rubric = self.rubric if question is self.rubric.main else None
+                label = read_answer(reply, lambda name: self.verdict_label(question, name, _REPLY), rubric)
+            found[judge] = replace(verdict, label=label, raw=reply)
+        return list(found.values())
+
+
+def _reply(body: Cells) -> str:
+    """From Chat Completions, Completions or Responses. Structured output may come as a tool call."""
+    paths = ("message.content", "message.tool_calls.0.function.arguments", "message.refusal", "text")
+    texts = [as_text(lookup(body, f"choices.0.{path}")) for path in paths]
+    outputs = [an_object(one) for one in a_list(body.get("output"))]
+    blocks = [
+        an_object(b) for one in outputs if one.get("type") == "message" for b in a_list(one.get("content"))
+    ]
+    texts.append("\n".join(as_text(block.get("text") or block.get("refusal")) for block in blocks))
+    texts += [as_text(one.get("arguments")) for one in outputs if one.get("type") == "function_call"]
+    return next(filter(None, texts), "")

@@ -1,0 +1,103 @@
+"""Reads promptfoo's results, as JSON or JSON Lines: an item for each test, prompt and provider."""
+
+from dataclasses import replace
+from typing import Any
+
+from annotation.core.item import digest
+from annotation.core.records import Mapping
+from annotation.core.rubric import Rubric
+from annotation.formats.conversations import is_message
+from annotation.formats.table import Cells
+from annotation.formats.tools.scorers import Scorers
+from annotation.formats.tools.tool_table import (
+    Entries,
+    ToolTable,
+    a_list,
+    an_object,
+    filled,
+    spread,
+    unless_given,
+)
+from annotation.formats.values import as_text, unpacked
+
+_FAILED_BY_ERROR = 2
+_PATHS_IN_FILE = {"gradingResult.pass": "success", "gradingResult.score": "score"}
+
+
+def is_result(value: object) -> bool:
+    entry = an_object(value)
+    return {"provider", "success"} <= entry.keys() and "raw" in an_object(entry.get("prompt"))
+
+
+class PromptfooResults(ToolTable):
+    def __init__(self, entries: Entries) -> None:
+        self._scorers = Scorers()
+        super().__init__(entries, "a file of promptfoo results")
+
+    def cells(self, entry: Cells) -> Cells:
+        prompt, response, provider, test, grading = (
+            an_object(entry.get(key))
+            for key in ("prompt", "response", "provider", "testCase", "gradingResult")
+        )
+        # A failed assertion fills `error` too. Only a real error leaves the response ungraded.
+        broke = entry.get("failureReason") == _FAILED_BY_ERROR or bool(entry.get("error") and not grading)
+        self.remarks["Results with an error, which their metadata holds, in place of a grade"] += broke
+        variables = entry.get("vars") or test.get("vars")
+        grades = {"success": entry.get("success"), "score": entry.get("score")}
+        metadata = an_object(test.get("metadata")) | an_object(entry.get("metadata"))
+        # A provider or a red-team strategy may have sent something other than the test's prompt.
+        sent = response.get("prompt") or metadata.get("redteamFinalPrompt") or prompt.get("raw")
+        cells = {
+            "prompt": _prompt(sent),
+            "response": _response(response.get("output")),
+            "test": digest(variables or prompt.get("raw"))[:12],
+            **(dict.fromkeys(grades) if broke else grades),
+        } | filled(
+            {
+                "id": entry.get("id"),
+                "provider": provider.get("label") or provider.get("id"),
+                "template": prompt.get("label"),
+                "description": test.get("description"),
+                "error": entry.get("error") if broke else None,
+                "reason": grading.get("reason"),
+                "assertions": _assertions(grading),
+                "namedScores": entry.get("namedScores"),
+                "vars": variables,
+            }
+        )
+        self._scorers.see("success", cells["success"], judge="promptfoo")
+        own = {key: value for key, value in metadata.items() if not key.startswith("_promptfoo")}
+        return spread(cells, own, "metadata")
+
+    def mapping(self, given: Mapping, rubric: Rubric) -> Mapping:
+        given = replace(
+            given,
+            group=unless_given(given.group, "test"),
+            messages=given.messages or "",
+            image=given.image or "",
+            judges={name: _PATHS_IN_FILE.get(path, path) for name, path in given.judges.items()},
+            scores={name: _PATHS_IN_FILE.get(path, path) for name, path in given.scores.items()},
+        )
+        return self._scorers.as_judges(given, rubric, self.notes)
+
+
+def _prompt(raw: Any) -> Any:
+    """A chat prompt is a conversation, written as JSON inside the text."""
+    value = unpacked(raw)
+    return value if a_list(value) and all(map(is_message, value)) else as_text(raw)
+
+
+def _response(output: Any) -> Any:
+    if a_list(output) and all("function" in an_object(call) for call in output):
+        return {"role": "assistant", "tool_calls": output}
+    return output if an_object(output).get("role") == "assistant" else as_text(output)
+
+
+def _assertions(grading: Cells) -> Cells:
+    """Whether each passed, by its metric or else its type. Several of one name must all pass."""
+    passed: Cells = {}
+    for result in map(an_object, a_list(grading.get("componentResults"))):
+        assertion = an_object(result.get("assertion"))
+        if name := as_text(assertion.get("metric") or assertion.get("type")):
+            passed[name] = passed.get(name, True) and result.get("pass") is True
+    return passed
