@@ -109,7 +109,15 @@ class Queue:
         return bool(self._rows("1", f"s.item = :item AND {_TRIAL}", purpose=purpose, item=item))
 
     def left(self) -> int:
-        return self._rows("count(*)", _OPEN[self._task])[0][0]
+        if self._task is Task.ADJUDICATE or self._parameters["opted_out"] != "[]":
+            return self._rows("count(*)", _OPEN[self._task])[0][0]
+        # Asked at every answer, so only the items that the person has met are looked at one by one.
+        sql = f"""SELECT (SELECT count(*) FROM visible_states WHERE project = :project AND wanted > 0)
+            - count(*) FROM (SELECT item FROM labels WHERE person = :person
+                             UNION SELECT item FROM sightings WHERE person = :person) met
+            CROSS JOIN visible_states s ON s.item = met.item CROSS JOIN items i ON i.pk = s.item
+            WHERE s.project = :project AND s.wanted > 0 AND NOT ({_UNANSWERED} AND {_UNSEEN})"""
+        return int(self._db.execute(sql, self._parameters).fetchone()[0])
 
     def open_items(self) -> set[int]:
         return {row[0] for row in self._rows("s.item", _OPEN[self._task])}

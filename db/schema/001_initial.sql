@@ -182,7 +182,7 @@ CREATE TABLE item_states (
     final INTEGER
 ) STRICT;
 CREATE INDEX states_by_state ON item_states (project, state, import_id, labels);
-CREATE INDEX states_wanted ON item_states (project, position) WHERE wanted > 0;
+CREATE INDEX states_wanted ON item_states (project, position, import_id, wanted) WHERE wanted > 0;
 CREATE INDEX states_disputed ON item_states (project, wanted, position) WHERE state = 'disputed';
 CREATE INDEX states_final ON item_states (project, position) WHERE final IS NOT NULL;
 
@@ -220,6 +220,7 @@ CREATE TABLE sightings (
     person INTEGER NOT NULL REFERENCES people,
     PRIMARY KEY (item, person)
 ) STRICT, WITHOUT ROWID;
+CREATE INDEX sightings_by_person ON sightings (person);
 
 CREATE TABLE jobs (
     id INTEGER PRIMARY KEY AUTOINCREMENT,

@@ -6,7 +6,7 @@ import pytest
 
 from annotation.core.errors import NotFound
 from annotation.core.label import Task
-from annotation.workflows import cards, personal, projects, team
+from annotation.workflows import browsing, cards, personal, projects, team
 from annotation.workflows.access import Visitor
 from annotation.workflows.workspace import Workspace
 
@@ -121,6 +121,18 @@ def test_raising_the_overlap_reopens_agreed_items_for_other_people(make_project,
     tab("A").finish("refusal")
     projects.change_settings(owner, "p", overlap=2)
     assert (status().pending, tab("A").cards, tab("B").finish("refusal"), status().agreed) == (2, [], 2, 2)
+
+
+def test_left_counts_what_is_still_open_to_this_person_in_this_project(voted, make_project, tab):
+    voted(["refusal"], ("refusal", "refusal"), (None, "refusal"), (), (), (), ())
+    make_project(3, name="q")
+    tab("A", role="admin", project="q").answer("refusal")
+    a = tab("A")
+    assert a.turn.progress.left == 5
+    browsing.detail(a.actor, "p", "i3")
+    a.sync().answer(kind="skip")
+    a.undo(a.answer("refusal"))
+    assert (a.turn.progress.left, a.finish("refusal"), a.turn.progress.left) == (3, 3, 0)
 
 
 def test_the_order_is_not_the_files(make_project, tab):
