@@ -17,17 +17,17 @@ OWNER_ONLY = 0o600
 def open_workspace(path: Path, *, create: bool = False) -> Workspace:
     if sqlite3.sqlite_version_info < OLDEST_SQLITE:
         raise StorageError(f"This Python has SQLite {sqlite3.sqlite_version}; goldlabel needs 3.38 or later.")
-    if not path.exists():
-        if not create:
-            raise NotFound(
-                f"There is no workspace at {path}. "
-                "Start one with `goldlabel new PROJECT`, or name yours with --db."
-            )
-        with _file_errors(path):
+    with _file_errors(path):
+        if not path.exists():
+            if not create:
+                raise NotFound(
+                    f"There is no workspace at {path}. "
+                    "Start one with `goldlabel new PROJECT`, or name yours with --db."
+                )
             path.touch(OWNER_ONLY)
-    # SQLite takes a file of one byte for an empty one, and would write over it.
-    if path.stat().st_size == 1:
-        raise StorageError(f"{path} is not a goldlabel workspace. Check --db.")
+        # SQLite takes a file of one byte for an empty one, and would write over it.
+        if path.stat().st_size == 1:
+            raise StorageError(f"{path} is not a goldlabel workspace. Check --db.")
     with storage_errors(path), closing(connect(path)) as db:
         version = _format_version(db, path)
         db.execute("PRAGMA journal_mode = WAL")

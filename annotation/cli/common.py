@@ -20,7 +20,13 @@ if TYPE_CHECKING:
 ProjectName = Annotated[str, typer.Argument(metavar="PROJECT", show_default=False)]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 ByFields = Annotated[
-    list[str] | None, typer.Option("--by", metavar="FIELD", help="Also for each value of this field.")
+    list[str] | None,
+    typer.Option(
+        "--by",
+        metavar="FIELD",
+        help="Also for each value of this field; a.b reaches a nested one.",
+        callback=lambda fields: list(dict.fromkeys(fields or [])),
+    ),
 ]
 ReleaseName = Annotated[
     str | None, typer.Option("--release", metavar="NAME", help="Use this release, not today's gold.")

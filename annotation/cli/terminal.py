@@ -153,6 +153,8 @@ class TerminalSession:
             return
         self._answered.append((card, submission))
         if card.solution and submission.answers:
+            # The feedback gives the solution away, so there is no going back.
+            self._answered.clear()
             settled = answers_text(card.solution.answers)
             say(f"Practice. The settled answer is {settled}. {card.solution.reason}")
 
@@ -175,9 +177,13 @@ def _numbered(question: Question, key: str) -> str | None:
 
 def _key() -> str:
     """One key press; from a pipe, one line."""
-    return typer.getchar().lower() if sys.stdin.isatty() else _line()
+    try:
+        return typer.getchar().lower() if sys.stdin.isatty() else _line()
+    except EOFError:
+        return _QUIT
 
 
 def _line(at_end: str = _QUIT) -> str:
     line = sys.stdin.readline()
-    return line.strip() if line else at_end
+    # A byte that is not UTF-8 cannot be stored, and must not cost the answer.
+    return line.strip().encode(errors="replace").decode() if line else at_end

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from annotation.cli.common import AsJson, owner, print_json, print_table, say
-from annotation.core.people import Role, checked_name
+from annotation.core.people import Role, checked_name, normal_name
 from annotation.core.wording import counted
 
 app = typer.Typer(help="Invite people and manage their rights.", no_args_is_help=True)
@@ -69,7 +69,8 @@ def set_role(
     from annotation.workflows import team
 
     team.set_role(owner(), name, None if role == "none" else Role(role), project)
-    say(next(f"{member.name}: {member.roles()}." for member in team.members(owner()) if member.name == name))
+    member = next(one for one in team.members(owner()) if one.name in (name, normal_name(name)))
+    say(f"{member.name}: {member.roles()}.")
 
 
 @app.command()

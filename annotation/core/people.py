@@ -47,8 +47,13 @@ def role_in_project(person: Person, membership: Membership) -> Role | None:
     return Role.ADMIN if person.role is Role.ADMIN else membership.role or person.role
 
 
+def normal_name(name: str) -> str:
+    """As it is stored. An accent may be typed as one character or as two."""
+    return unicodedata.normalize("NFC", name.strip())
+
+
 def checked_name(name: str, what: str) -> str:
-    name = unicodedata.normalize("NFC", name.strip())
+    name = normal_name(name)
     if not name:
         raise BadInput(f"The {what} needs a name.")
     if len(name) > MAX_NAME_LENGTH or any(unicodedata.category(c) in ("Cc", "Cs") for c in name):

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from annotation.core.errors import BadInput, Forbidden, NotFound, SignedOut, choices
-from annotation.core.people import Membership, Person, Role, role_in_project
+from annotation.core.people import Membership, Person, Role, normal_name, role_in_project
 from annotation.core.project import Project
 from db import people, projects, sign_ins
 from db.connection import Db, Workspace
@@ -59,7 +59,8 @@ def token_hash(token: str) -> str:
 
 
 def find_person(db: Db, name: str) -> Person:
-    if person := people.by_name(db, name):
+    # An import keeps a name as the file wrote it.
+    if person := people.by_name(db, name) or people.by_name(db, normal_name(name)):
         return person
     raise NotFound(f"There is no person {name!r}. {choices(name, (p.name for p in people.everyone(db)))}")
 
@@ -94,7 +95,7 @@ def admit(db: Db, person: Person | None, project: Project, needed: Role) -> Scop
 
 def enter(db: Db, actor: Actor, name: str, needed: Role) -> Scope:
     person = identify(db, actor)
-    project = projects.by_name(db, name)
+    project = projects.by_name(db, normal_name(name))
     # To a browser, a project that is not theirs looks like one that does not exist.
     if project is None or (isinstance(actor, Visitor) and role_of(db, person, project) is None):
         theirs = [one.name for one in projects.every_project(db) if role_of(db, person, one)]

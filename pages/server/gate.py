@@ -81,7 +81,7 @@ def _require_sign_in(visitor: Visitor, path: str) -> None:
 
 def _refuse(error: GoldlabelError, connection: HTTPConnection) -> Response:
     path = connection.scope["path"]
-    is_page = connection.scope["method"] == "GET" and not path.startswith(("/api/", "/_stcore/", LINK_PATH))
+    is_page = connection.scope["method"] == "GET" and not path.startswith(("/api/", "/_stcore/", *_PUBLIC))
     if isinstance(error, SignedOut) and is_page and site().is_open_demo:
         query = connection.scope["query_string"].decode("latin-1")
         return RedirectResponse(
