@@ -31,6 +31,7 @@ PREFIXES = ("answer.", "vote.", "meta.")
 DETAILS = ("vote_details", "meta_types", "answer_types")
 # Only in Parquet.
 IMAGES = "images"
+_EXCEL_CODE = re.compile(r"_(?=x[0-9A-Fa-f]{4})")
 _CONTINUATION = re.compile(r"continued\.(\d{1,5})\.(.+)", re.DOTALL)
 
 
@@ -174,8 +175,10 @@ def _content_cells(messages: list[Any]) -> Cells:
 
 
 def _column(prefix: str, name: str) -> str:
-    # Readers trim a header, so a name with outer spaces goes in quotes.
-    return prefix + (json_text(name) if name != name.strip() or name.startswith('"') else name)
+    # Readers trim a header, and Excel takes _x0041_ for a letter, so such a name goes in quotes.
+    if name != name.strip() or name.startswith('"') or _EXCEL_CODE.search(name):
+        return prefix + _EXCEL_CODE.sub(r"\\u005f", json_text(name))
+    return prefix + name
 
 
 def _prefixed(row: Cells, prefix: str) -> Cells:

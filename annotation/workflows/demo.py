@@ -62,6 +62,7 @@ def sign_in_as(workspace: Workspace, role: Role) -> str:
 def _fill(workspace: Workspace) -> None:
     from annotation.demo.content import demo_projects
     from annotation.workflows.importing import import_records
+    from annotation.workflows.releasing import make_release
     from annotation.workflows.rubrics import built_in_rubric
 
     owner = Owner(workspace)
@@ -76,6 +77,8 @@ def _fill(workspace: Workspace) -> None:
         unsettled = [replace(record, final=None) for record in demo.records]
         import_records(owner, demo.name, "synthetic demo data", unsettled, LabelledBy.MODEL)
         projects.change_settings(owner, demo.name, category_field="topic")
+        # One release before the disputes are settled and one after, so that there is a change to look at.
+        make_release(owner, demo.name)
         settled = [(record.item.id, record.final) for record in demo.records if record.final]
         for number, (item_id, final) in enumerate(settled):
             submission = Submission(
@@ -86,4 +89,5 @@ def _fill(workspace: Workspace) -> None:
                 unclear=number == 1,
             )
             answer_by_id(Owner(workspace, ADJUDICATOR), demo.name, item_id, submission)
+        make_release(owner, demo.name)
     team.revoke_links(owner, ADJUDICATOR)
