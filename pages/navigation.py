@@ -1,24 +1,101 @@
+"""Which screens there are, who is offered each, and which project they show."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
 import streamlit as st
 
+from annotation.core.people import Role
 from annotation.workflows import projects
+from annotation.workflows.projects import Seat
 from annotation.workflows.sign_in import signed_in
 from pages.adjudicate import adjudicate
+from pages.agreement import agreement
+from pages.gold import gold
+from pages.imports import imports
+from pages.judges import judges
 from pages.label import label
 from pages.parts.context import Context
+from pages.parts.frame import ICON, draw_frame
+from pages.parts.text import messages
+from pages.projects import home
+from pages.quality import quality
 from pages.server.site import site
+from pages.settings import settings
+from pages.team import team
+
+_CHOSEN = "chosen-project"
+
+
+@dataclass(frozen=True)
+class Screen:
+    """`role` is what it needs in the chosen project; a screen without one is about no project."""
+
+    path: str
+    title: str
+    draw: Callable[[Context], None]
+    role: Role | None = Role.ADMIN
+    menu: str = ""
+
+
+HOME = Screen("projects", "Projects", home, role=None)
+TEAM = Screen("team", "Team", team, role=None, menu="Manage")
+SCREENS = (
+    HOME,
+    Screen("label", "Label", label, Role.ANNOTATOR),
+    Screen("adjudicate", "Adjudicate", adjudicate, Role.ADJUDICATOR),
+    Screen("agreement", "Agreement", agreement),
+    Screen("gold", "Gold", gold),
+    Screen("judges", "Judges", judges),
+    Screen("import", "Import", imports, menu="Manage"),
+    Screen("quality", "Quality", quality, menu="Manage"),
+    Screen("settings", "Settings", settings, menu="Manage"),
+    TEAM,
+)
 
 
 def main() -> None:
-    st.set_page_config(page_title="goldlabel", layout="wide")
-    actor = site().visitor(st.context.cookies)
-    seats = projects.seats(actor)
-    seat = next(
-        (s for s in seats if s.project.name == st.query_params.get("project")), seats[0] if seats else None
-    )
-    context = Context(actor, signed_in(actor), seats, seat)
-    pages = [
-        st.Page(lambda: st.title("Projects"), title="Projects", url_path="projects", default=True),  # type: ignore
-        st.Page(lambda: label(context), title="Label", url_path="label"),
-        st.Page(lambda: adjudicate(context), title="Adjudicate", url_path="adjudicate"),
-    ]
-    st.navigation(pages, position="top").run()
+    st.set_page_config(page_title="goldlabel", page_icon=ICON, layout="wide")
+    with messages():
+        actor = site().visitor(st.context.cookies)
+        seats = projects.seats(actor)
+        context = Context(actor, signed_in(actor), seats, _chosen(seats))
+        menus: dict[str, list[st.Page]] = {}
+        for screen in SCREENS:
+            context.pages[screen.path] = st.Page(
+                partial(_draw, screen, context),
+                title=screen.title,
+                url_path=screen.path,
+                default=screen is HOME,
+                visibility="visible" if _is_offered(screen, context) else "hidden",
+            )
+            menus.setdefault(screen.menu, []).append(context.pages[screen.path])
+        st.navigation(menus, position="top").run()
+
+
+def _chosen(seats: list[Seat]) -> Seat | None:
+    """The address decides. Streamlit drops it between pages, and then the last choice holds."""
+    by_name = {seat.project.name: seat for seat in seats}
+    remembered = by_name.get(st.session_state.get(_CHOSEN, ""), seats[0] if seats else None)
+    seat = by_name.get(st.query_params.get("project", ""), remembered)
+    if seat:
+        st.session_state[_CHOSEN] = seat.project.name
+    return seat
+
+
+def _is_offered(screen: Screen, context: Context) -> bool:
+    if screen.role is None:
+        return screen is HOME or context.is_admin
+    return context.seat is not None and context.seat.role.covers(screen.role)
+
+
+def _draw(screen: Screen, context: Context) -> None:
+    draw_frame(context)
+    if screen.role:
+        # Refuses a wrong name or role, rather than showing another project in its place.
+        name = st.query_params.get("project") or context.name
+        projects.get(context.actor, name, screen.role)
+        if "project" not in st.query_params:
+            st.query_params["project"] = name
+    screen.draw(context)

@@ -1,7 +1,9 @@
 """Who is looking, and at which project. Both are looked up again on every run."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
+
+import streamlit as st
 
 from annotation.core.errors import NotFound
 from annotation.core.people import Person, Role
@@ -19,11 +21,12 @@ class Context:
     person: Person
     seats: list[Seat]
     seat: Seat | None
+    pages: dict[str, st.Page] = field(default_factory=dict)
 
     @property
     def project(self) -> Project:
         if self.seat is None:
-            raise NotFound("There is no project yet.")
+            raise NotFound("There is no project yet. An admin starts one on the Projects page.")
         return self.seat.project
 
     @property
@@ -38,6 +41,19 @@ class Context:
     def key(self, widget: str) -> str:
         """A widget's key, so that what was chosen in one project does not carry over to the next."""
         return f"{widget}-{self.project.id}"
+
+    def link(self, page: str, label: str, project: str | None = None) -> None:
+        query = {"project": project or self.name}
+        st.page_link(
+            self.pages[page],
+            label=label,
+            query_params=query,
+            icon=":material/arrow_forward:",
+            icon_position="right",
+        )
+
+    def go(self, page: str, project: str) -> None:
+        st.switch_page(self.pages[page], query_params={"project": project})
 
     def mount(self, mode: str, key: str, **more: Any) -> None:
         settings = self.project.settings

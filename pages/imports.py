@@ -1,0 +1,178 @@
+"""Import by upload: the mapping and the first items are shown before anything is stored."""
+
+import base64
+import io
+import shutil
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory, mkdtemp
+from typing import Any, TypeVar
+
+import streamlit as st
+from PIL import Image, ImageOps
+from streamlit.runtime.uploaded_file_manager import UploadedFile
+
+from annotation.core.answers import answers_text
+from annotation.core.errors import BadInput
+from annotation.core.item import excerpt
+from annotation.core.records import LabelledBy, Mapping, Record, Source
+from annotation.core.wording import moment
+from annotation.workflows import importing, jobs
+from annotation.workflows.jobs import Job, JobState
+from pages.parts.context import Context
+from pages.parts.figures import table
+from pages.parts.frame import heading
+from pages.parts.mapping_form import mapping_form
+from pages.parts.text import literal, messages
+
+T = TypeVar("T")
+_JOB = "import"
+
+
+@dataclass
+class _Uploads:
+    """A visit's uploads as files, which go when the visit does, and what was read from them."""
+
+    folder: TemporaryDirectory[str] = field(default_factory=lambda: TemporaryDirectory(prefix="goldlabel-"))
+    read: dict[str, Any] = field(default_factory=dict)
+
+    def source(self, upload: UploadedFile) -> Source:
+        path = Path(self.folder.name) / upload.file_id
+        if not path.exists():
+            path.write_bytes(upload.getbuffer())
+        return Source(path, upload.name, folder=None)
+
+    def once(self, call: Callable[..., T], context: Context, *arguments: object) -> T:
+        """Every change in the form runs the page again, and a file may be large."""
+        key = repr((call.__name__, context.project, arguments))
+        if key not in self.read:
+            self.read[key] = call(context.actor, context.name, *arguments)
+        result: T = self.read[key]
+        return result
+
+
+def imports(context: Context) -> None:
+    heading(
+        context, "Import", "Items, and any labels and verdicts that came with them. It is all or nothing."
+    )
+    job = jobs.latest(context.actor, context.name, _JOB)
+    running = job is not None and job.state is JobState.RUNNING
+    if job and running:
+        st.session_state[context.key("watched")] = job.id
+    ended = job if job and not running and st.session_state.get(context.key("watched")) == job.id else None
+    stored = ended is not None and ended.state is JobState.DONE
+    if ended and stored:
+        _show_success(context, ended)
+        # A new key empties the uploader.
+        st.session_state[context.key("round")] = ended.id
+    uploads = st.file_uploader(
+        "Files to import",
+        accept_multiple_files=True,
+        key=context.key(f"files-{st.session_state.get(context.key('round'))}"),
+        on_change=lambda: st.session_state.pop(context.key("watched"), None),
+        disabled=running,
+    )
+    if uploads:
+        with messages():
+            _prepare(context, uploads, running)
+    if running:
+        _show_progress(context)
+    elif ended and not stored:
+        st.error(literal(ended.result), icon=":material/error:")
+    if not uploads and (past := importing.past_imports(context.actor, context.name)):
+        st.subheader("Earlier imports", anchor=False)
+        table(
+            ["Files", "Labelled by", "When"],
+            [(one.files, one.labelled_by, moment(one.finished_at)) for one in past],
+        )
+
+
+def _prepare(context: Context, uploads: list[UploadedFile], running: bool) -> None:
+    held: _Uploads = st.session_state.setdefault("uploads", _Uploads())
+    sources = [held.source(upload) for upload in uploads]
+    columns = held.once(importing.columns, context, sources[0])
+    guessed = importing.guess_mapping(columns)
+    with suppress(BadInput):
+        guessed = held.once(importing.preview, context, sources[0], Mapping()).files[0].mapping
+    mapping, labelled_by = mapping_form(columns, guessed, context.project.rubric)
+
+    st.subheader("Preview", anchor=False)
+    preview = held.once(importing.preview, context, sources[0], mapping)
+    used = " · ".join(
+        f"**{literal(part)}** {literal(column)}" for part, column in preview.files[0].explained()
+    )
+    st.markdown(used)
+    _show_records(preview.records)
+    for problem in preview.problems:
+        st.error(literal(f"{sources[0].name}, {problem.place}: {problem.message}"), icon=":material/error:")
+    if st.button("Import", type="primary", disabled=running or bool(preview.problems)):
+        _start(context, sources, mapping, labelled_by)
+        st.rerun()
+
+
+def _show_records(records: list[Record]) -> None:
+    columns: dict[str, list[object]] = {
+        "Id": [record.item.id for record in records],
+        "Image": [_thumbnail(record) for record in records],
+        "Prompt": [excerpt(record.item.messages) for record in records],
+        "Response": [excerpt(record.item.messages, "assistant") for record in records],
+        "Messages": [
+            len(record.item.messages) if len(record.item.messages) > 2 else None for record in records
+        ],
+        "Labels": [", ".join(answers_text(vote.answers) for vote in record.votes[:5]) for record in records],
+        "Final": [answers_text(record.final or {}) for record in records],
+        "Verdicts": [", ".join(verdict.shown for verdict in record.verdicts) for record in records],
+    }
+    filled = {title: values for title, values in columns.items() if any(values)}
+    if filled:
+        table(
+            list(filled),
+            zip(*filled.values(), strict=True),
+            column_config={"Image": st.column_config.ImageColumn()},
+        )
+
+
+def _thumbnail(record: Record) -> str | None:
+    if not record.images:
+        return None
+    small = io.BytesIO()
+    with Image.open(io.BytesIO(record.images[0].data)) as image:
+        image.thumbnail((160, 160))
+        ImageOps.exif_transpose(image).convert("RGBA").save(small, "PNG")
+    return "data:image/png;base64," + base64.b64encode(small.getvalue()).decode()
+
+
+def _start(context: Context, sources: list[Source], mapping: Mapping, labelled_by: LabelledBy) -> None:
+    # The job may outlive this visit, so it gets copies of its own.
+    scratch = Path(mkdtemp(prefix="goldlabel-"))
+    copies = [replace(source, path=Path(shutil.copy(source.path, scratch))) for source in sources]
+    call = partial(importing.import_files, context.actor, context.name, copies, mapping, labelled_by)
+    job = jobs.start(context.actor, context.name, _JOB, jobs.Work(call, reports=True, scratch=scratch))
+    st.session_state[context.key("watched")] = job
+
+
+@st.fragment(run_every=0.5)
+def _show_progress(context: Context) -> None:
+    with messages():
+        job = jobs.latest(context.actor, context.name, _JOB)
+        if job is None or job.state is not JobState.RUNNING:
+            st.rerun()
+        st.progress(
+            min(1.0, job.fraction), literal(f"{job.stage or 'Starting'}… It goes on if you leave this page.")
+        )
+
+
+def _show_success(context: Context, job: Job) -> None:
+    done = importing.Imported(**job.result | {"files": []})
+    text = (
+        f"Imported {done.summary()}."
+        if done.changes_anything
+        else "Nothing was new: the project has all of it."
+    )
+    st.success(text, icon=":material/check:")
+    for warning in done.warnings:
+        st.warning(literal(warning), icon=":material/info:")
+    context.link("projects", "See what comes next")

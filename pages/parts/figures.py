@@ -1,0 +1,48 @@
+"""Figures and progress on a page. A figure always comes with its interval and n."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from annotation.core.figure import Figure, Undefined, describe, interval, number
+from annotation.core.gold import State
+from annotation.workflows.projects import Status
+from pages.parts.colours import STATES
+
+
+def figure_card(
+    title: str, figure: Figure, explanation: str, *, percent: bool = False, approximate: bool = False
+) -> None:
+    with st.container(border=True, gap=None, height="stretch"):
+        if isinstance(figure, Undefined):
+            st.metric(title, "–", help=explanation)
+            st.caption(f"Undefined: {figure.reason}")
+            return
+        st.metric(title, number(figure.value, percent=percent, digits=3), help=explanation)
+        limits = interval(figure, percent=percent, digits=3)
+        st.caption(f"{'Approx. ' if approximate else ''}95% interval {limits}, n = {figure.n:,}")
+
+
+def in_table(figure: Figure, *, percent: bool = False, digits: int = 2) -> str:
+    return (
+        f"– ({figure.reason})"
+        if isinstance(figure, Undefined)
+        else describe(figure, percent=percent, digits=digits)
+    )
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]], **options: Any) -> Any:
+    """Unlike `st.table`, it shows text as it is."""
+    frame = pd.DataFrame([list(row) for row in rows], columns=list(header))
+    return st.dataframe(frame, hide_index=True, placeholder="", **options)
+
+
+def state_bar(status: Status) -> None:
+    counts: dict[State, int] = {state: getattr(status, state) for state in STATES}
+    bar = "".join(f'<i style="flex:{n} 0 3px;background:{STATES[s]}"></i>' for s, n in counts.items() if n)
+    legend = "".join(
+        f'<span><i style="background:{STATES[s]}"></i><b>{n:,}</b> {s}</span>' for s, n in counts.items()
+    )
+    st.html(f'<div class="states" aria-hidden="true">{bar}</div><div class="legend">{legend}</div>')

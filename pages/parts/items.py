@@ -1,0 +1,77 @@
+"""Lists of items whose rows open the item, for admins."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from annotation.core.answers import answers_text
+from annotation.core.wording import counted
+from annotation.workflows import browsing
+from annotation.workflows.browsing import Listing
+from pages.parts.context import Context
+from pages.parts.figures import table
+from pages.parts.text import literal, messages
+from pages.parts.views import card_json
+
+
+def item_table(context: Context, key: str, header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    """The first column holds the ids."""
+    key = context.key(key)
+
+    def clicked() -> None:
+        cells = st.session_state[key]["selection"]["cells"]
+        st.session_state[f"{key}-opened"] = rows[cells[0][0]][0] if cells else None
+
+    table(header, rows, key=key, on_select=clicked, selection_mode="single-cell")
+    if (item_id := st.session_state.pop(f"{key}-opened", None)) is not None:
+        show_item(context, item_id)
+
+
+def item_list(context: Context, key: str, listing: Listing) -> None:
+    main = context.project.rubric.main
+    rows = [
+        (
+            one.id,
+            one.state + (f": {one.why}" if one.why else ""),
+            main.title_of(one.label or ""),
+            one.prompt,
+            one.response,
+        )
+        for one in listing.items
+    ]
+    shown = f"{len(rows):,} of " if len(rows) < listing.total else ""
+    st.caption(f"{shown}{counted(listing.total, 'item')}." + (" Click a row to open it." if rows else ""))
+    if rows:
+        item_table(context, key, ["Id", "State", "Gold", "Prompt", "Response"], rows)
+
+
+@st.dialog("Item", width="large")
+def show_item(context: Context, item_id: str) -> None:
+    with messages():
+        item = browsing.detail(context.actor, context.name, item_id)
+        main = context.project.rubric.main
+        outcome = main.title_of(item.label) if item.label else item.why
+        st.markdown(f"**{literal(item.id)}** · {item.state}" + (f" · {literal(outcome)}" if outcome else ""))
+        context.mount("view", f"item-{item.card.key}", card=card_json(item.card))
+        if item.verdicts:
+            table(
+                ["Judge", "Verdict", "Score"],
+                [(v.judge, main.title_of(v.shown), v.score) for v in item.verdicts],
+            )
+        if item.history:
+            with st.expander("History"):
+                table(
+                    ["What", "By", "Answers", "Note", "Rubric version", "Imported", "Counts"],
+                    [
+                        (
+                            e.what,
+                            e.by,
+                            answers_text(e.answers),
+                            e.note,
+                            e.rubric_version,
+                            e.imported,
+                            e.counts,
+                        )
+                        for e in item.history
+                    ],
+                )

@@ -1,0 +1,124 @@
+"""The first screen: each project, how far it is, and what to do next."""
+
+import streamlit as st
+
+from annotation.core.errors import BadInput
+from annotation.core.label import Task
+from annotation.core.people import Role
+from annotation.core.project import RANGES, Settings
+from annotation.core.rubric import Rubric
+from annotation.core.wording import counted
+from annotation.workflows import judge_report, projects, rubrics, sync
+from annotation.workflows.projects import Seat, Status
+from pages.parts.context import Context
+from pages.parts.figures import state_bar
+from pages.parts.rubric import rubric_table
+from pages.parts.text import literal, messages
+
+_BUILT_IN, _LABELS, _FILE = "Built in", "A list of labels", "A YAML file"
+
+
+def home(context: Context) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.title("Projects", anchor=False)
+        if context.is_admin and context.seats and st.button("New project", icon=":material/add:"):
+            st.dialog("New project", width="medium")(_new_project)(context)
+    for seat in context.seats:
+        with st.container(border=True):
+            (_admin_card if seat.role is Role.ADMIN else _member_card)(context, seat)
+    if context.seats:
+        return
+    if context.is_admin:
+        st.markdown("A project is a set of items and the rubric that people label them by. Start your first.")
+        with st.container(border=True, width=820):
+            _new_project(context)
+    else:
+        st.info("You are in no project yet. Ask the admin who invited you.")
+
+
+def _title(seat: Seat, details: str) -> None:
+    with st.container(gap=None):
+        st.subheader(literal(seat.project.name), anchor=False)
+        st.caption(f"{literal(seat.project.rubric.title)} · {details}")
+
+
+def _member_card(context: Context, seat: Seat) -> None:
+    name = seat.project.name
+    _title(seat, f"you are an {seat.role}")
+    for task in [Task.ADJUDICATE, Task.LABEL] if seat.role is Role.ADJUDICATOR else [Task.LABEL]:
+        progress = sync.progress(context.actor, name, task)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            first = task is Task.ADJUDICATE or seat.role is Role.ANNOTATOR
+            kind = "primary" if first and progress.left else "secondary"
+            if st.button(task.capitalize(), key=f"{task}-{seat.project.id}", type=kind, width=130):  # type: ignore[arg-type]
+                context.go(task, name)
+            st.markdown(f"{progress.done:,} done, {progress.left:,} open to you")
+
+
+def _admin_card(context: Context, seat: Seat) -> None:
+    name = seat.project.name
+    status = projects.status(context.actor, name)
+    overlap = seat.project.settings.overlap
+    _title(seat, f"{counted(status.items, 'item')} · {counted(status.labels, 'label')} · overlap {overlap}")
+    if status.items:
+        state_bar(status)
+    advice, page, action = _next_step(context, name, status)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if st.button(action, key=f"next-{seat.project.id}", type="primary"):
+            context.go(page, name)
+        st.markdown(advice, width="stretch")
+        for other in ("label", "agreement", "gold", "judges") if status.items else ():
+            st.page_link(context.pages[other], query_params={"project": name})
+
+
+def _next_step(context: Context, name: str, status: Status) -> tuple[str, str, str]:
+    """What holds the project up, the page that helps, and the button's words."""
+    if not status.items:
+        return "There are no items yet.", "import", "Import a file"
+    if (stuck := projects.stuck(context.actor, name)) and context.is_admin:
+        return f"Too few annotators are left for {counted(stuck, 'item')}.", "team", "Invite people"
+    if status.disputed:
+        return (
+            f"{counted(status.disputed, 'dispute waits', 'disputes wait')} for an adjudicator.",
+            "adjudicate",
+            "Adjudicate",
+        )
+    if status.pending:
+        return (
+            f"{counted(status.pending, 'item needs', 'items need')} more labels.",
+            "label",
+            "Start labelling",
+        )
+    if judge_report.judge_names(context.actor, name):
+        return "Every item is gold.", "judges", "See the judge report"
+    return "Every item is gold.", "gold", "Export the gold set"
+
+
+def _new_project(context: Context) -> None:
+    with st.container(horizontal=True):
+        name = st.text_input("Project name")
+        least, most = map(int, RANGES["overlap"])
+        overlap = st.number_input("People per item", least, most, Settings.overlap, width=170)
+    rubric = None
+    with messages():
+        rubric = _chosen_rubric()
+    if rubric:
+        rubric_table(rubric)
+    if st.button("Create project", type="primary"):
+        with messages():
+            if rubric is None:
+                raise BadInput("Choose a rubric first.")
+            context.go("import", projects.create(context.actor, name, rubric, Settings(overlap=overlap)).name)
+
+
+def _chosen_rubric() -> Rubric | None:
+    kind = st.segmented_control("Rubric", [_BUILT_IN, _LABELS, _FILE], default=_BUILT_IN, required=True)
+    if kind == _BUILT_IN:
+        return rubrics.built_in_rubric(st.selectbox("Built-in rubric", rubrics.BUILT_IN))
+    if kind == _LABELS:
+        labels = st.text_input(
+            "Labels, separated by commas", help="The first is the one that a judge must catch."
+        )
+        return rubrics.rubric_from_labels(labels.split(",")) if labels else None
+    file = st.file_uploader("Rubric file", type=["yaml", "yml"], max_upload_size=1)
+    return rubrics.parse_rubric(file.getvalue(), file.name) if file else None

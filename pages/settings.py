@@ -1,0 +1,164 @@
+"""A project's settings and its rubric."""
+
+from typing import Any
+
+import streamlit as st
+
+from annotation.core.project import RANGES, Rule, Settings
+from annotation.core.wording import counted
+from annotation.workflows import browsing, projects, rubrics
+from pages.parts.context import Context
+from pages.parts.frame import heading
+from pages.parts.items import item_list
+from pages.parts.rubric import rubric_table
+from pages.parts.text import literal, messages
+
+_RULES = {
+    Rule.UNANIMOUS: "Everybody agrees",
+    Rule.MAJORITY: "More than half agree",
+    Rule.PLURALITY: "One label is the most common",
+}
+
+
+def settings(context: Context) -> None:
+    heading(
+        context, "Settings", "How items are handed out, when they become gold, and what people are asked."
+    )
+    labelling, rubric = st.tabs(["Labelling", "Rubric"], key=context.key("settings-tab"), on_change="rerun")
+    with labelling:
+        _settings_form(context)
+    if rubric.open:
+        with rubric:
+            _rubric(context)
+
+
+def _settings_form(context: Context) -> None:
+    now, fields = context.project.settings, projects.fields(context.actor, context.name)
+    with st.form(context.key("settings"), border=False):
+        queue, quality, wellbeing = st.columns(3, border=True)
+        with queue:
+            changes = _queue(now)
+        with quality:
+            changes |= _quality(now, fields)
+        with wellbeing:
+            changes |= _wellbeing(now, fields)
+        if st.form_submit_button("Save", type="primary"):
+            with messages():
+                projects.change_settings(context.actor, context.name, **changes)
+                st.toast("The settings are saved.", icon=":material/check:")
+
+
+def _whole_number(now: Settings, name: str, title: str, help_text: str | None = None) -> dict[str, Any]:
+    least, most = RANGES[name]
+    return {name: st.number_input(title, int(least), int(most), getattr(now, name), help=help_text)}
+
+
+def _share(now: Settings, name: str, title: str, help_text: str) -> dict[str, Any]:
+    most = RANGES[name][1] * 100.0
+    return {
+        name: st.number_input(title, 0.0, most, getattr(now, name) * 100.0, 5.0, "%g", help=help_text) / 100
+    }
+
+
+def _queue(now: Settings) -> dict[str, Any]:
+    st.subheader("Queue and gold", anchor=False)
+    return {
+        **_whole_number(now, "overlap", "People per item"),
+        **_share(now, "overlap_share", "Percent of items that get so many", "The other items get one label."),
+        "rule": st.selectbox(
+            "An item is gold when", list(Rule), list(Rule).index(now.rule), _RULES.__getitem__
+        ),
+        "tie_break": st.checkbox("On a tie, ask one more person", now.tie_break),
+        "self_adjudication": st.checkbox(
+            "People may settle items that they labelled",
+            now.self_adjudication,
+            help="For a team of two. Gold records it.",
+        ),
+    }
+
+
+def _quality(now: Settings, fields: list[str]) -> dict[str, Any]:
+    st.subheader("Quality", anchor=False)
+    shown = st.multiselect(
+        "Fields that annotators see",
+        fields,
+        now.show_fields,
+        placeholder="None",
+        help="Leave out any that names the model.",
+    )
+    return {
+        "show_fields": tuple(shown),
+        **_whole_number(
+            now, "practice_items", "Practice items", "Settled items, with feedback, before real work."
+        ),
+        **_share(now, "check_rate", "Percent of hidden check items", "Settled items, mixed in unmarked."),
+        **_whole_number(now, "lease_minutes", "Minutes an idle person keeps their items"),
+    }
+
+
+def _wellbeing(now: Settings, fields: list[str]) -> dict[str, Any]:
+    st.subheader("Wellbeing", anchor=False)
+    chosen = fields.index(now.category_field) if now.category_field in fields else None
+    options = ["", *fields]
+    return {
+        "content_warning": st.text_area("Content warning", now.content_warning, height=110),
+        "category_field": st.selectbox(
+            "Field whose values people may opt out of",
+            options,
+            0 if chosen is None else chosen + 1,
+            lambda field: field or "None",
+            help="Annotators see the list of its values.",
+        ),
+        **_whole_number(now, "break_minutes", "Suggest a break after so many minutes", "0 turns it off."),
+        "blur_images": st.checkbox("Blur images until they are revealed", now.blur_images),
+    }
+
+
+def _rubric(context: Context) -> None:
+    project = context.project
+    st.subheader(f"{literal(project.rubric.title)}, version {project.rubric_version}", anchor=False)
+    rubric_table(project.rubric)
+    unclear = browsing.list_items(context.actor, context.name, unclear=True)
+    if unclear.total:
+        with st.expander(f"Adjudicators found the guideline unclear on {counted(unclear.total, 'item')}"):
+            item_list(context, "unclear", unclear)
+    editor, resending = st.columns([3, 2], gap="large")
+    with editor, st.form(context.key(f"rubric-{project.rubric_version}"), border=False):
+        st.subheader("Revise it", anchor=False)
+        st.caption(
+            "Change any wording, and add labels or questions. Keep the ids. Each label remembers its version."
+        )
+        text = st.text_area(
+            "Rubric as YAML",
+            rubrics.rubric_yaml(project.rubric),
+            height=380,
+            key="rubric-yaml-" + context.key(str(project.rubric_version)),
+        )
+        if st.form_submit_button("Save as a new version", type="primary"):
+            with messages():
+                revised = rubrics.parse_rubric(text.encode(), "The rubric")
+                if rubrics.revise(context.actor, context.name, revised) != project.rubric_version:
+                    st.rerun()
+                st.info("Nothing differs from the current version.")
+    with resending:
+        _resend(context)
+
+
+def _resend(context: Context) -> None:
+    main = context.project.rubric.main
+    st.subheader("Send items out again", anchor=False)
+    st.caption(
+        "For items labelled under an older version. Their labels stay in the history, but stop counting."
+    )
+    labels = st.multiselect(
+        "Only items that somebody labelled",
+        main.label_ids,
+        format_func=main.title_of,
+        placeholder="Any label",
+    )
+    count = rubrics.outdated(context.actor, context.name, labels)
+    sure = st.checkbox("I understand that these items must be labelled again", disabled=not count)
+    if st.button(f"Send {counted(count, 'item')} out again", disabled=not (count and sure)):
+        with messages():
+            rubrics.resend(context.actor, context.name, labels)
+            st.rerun()

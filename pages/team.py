@@ -1,0 +1,106 @@
+"""Inviting people by link, and changing or ending their rights."""
+
+import streamlit as st
+
+from annotation.core.people import Role
+from annotation.core.wording import moment
+from annotation.workflows import team as workflow
+from annotation.workflows.sign_in import LINK_DAYS
+from annotation.workflows.team import Member
+from pages.parts.context import Context
+from pages.parts.figures import table
+from pages.parts.text import literal, messages
+from pages.server.site import site
+
+_ROLES = "Annotators label. Adjudicators also settle disputes. Only admins see ids, figures and verdicts."
+
+
+def team(context: Context) -> None:
+    workflow.members(context.actor)
+    with st.container(gap=None):
+        st.title("Team", anchor=False)
+        st.caption(_ROLES)
+    with st.container(border=True):
+        _invite(context)
+    members = {member.name: member for member in workflow.members(context.actor)}
+    people, one = st.columns([3, 2], gap="large")
+    with people:
+        st.subheader("People", anchor=False)
+        table(["Name", "Role", "Access"], [(m.name, m.roles(), _access(m)) for m in members.values()])
+    with one:
+        st.subheader("Change a person", anchor=False)
+        name = st.selectbox(
+            "Person",
+            list(members),
+            None,
+            placeholder="Choose a person",
+            label_visibility="collapsed",
+            key="member",
+        )
+        if name:
+            with messages():
+                _manage(context, members[name])
+
+
+def _access(member: Member) -> str:
+    if not member.active:
+        return "deactivated"
+    if not member.links:
+        return "no link"
+    return "link opened" if any(link.used_at for link in member.links) else "link not opened yet"
+
+
+def _invite(context: Context) -> None:
+    with (
+        st.form("invite", border=False, clear_on_submit=True),
+        st.container(horizontal=True, vertical_alignment="bottom"),
+    ):
+        name = st.text_input("Name")
+        role = st.selectbox("Role", list(Role))
+        only_in = st.multiselect(
+            "Projects", [seat.project.name for seat in context.seats], placeholder="Every project"
+        )
+        invited = st.form_submit_button("Invite", type="primary")
+    if invited:
+        with messages():
+            invitation = workflow.invite(context.actor, name, role, only_in)
+            _show_link(invitation.name, invitation.path)
+
+
+def _show_link(name: str, path: str) -> None:
+    st.markdown(
+        f"Send this link to **{literal(name)}** alone. It works for {LINK_DAYS} days, and is not shown again."
+    )
+    address = site().options.public_url or st.context.headers.get("origin") or site().url
+    st.code(address + path, language=None, wrap_lines=True)
+
+
+def _manage(context: Context, member: Member) -> None:
+    actor, name = context.actor, member.name
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        project = st.selectbox(
+            "In", [seat.project.name for seat in context.seats], None, placeholder="Every project"
+        )
+        roles: list[Role | None] = [*Role, None]
+        now = member.projects.get(project) if project else member.role
+        unset = f"as elsewhere ({member.role})" if project and member.role else "no role"
+        role = st.selectbox(
+            "Role there", roles, roles.index(now), lambda one: one or unset, key=f"role-{name}-{project}"
+        )
+        if st.button("Save role", disabled=role == now):
+            workflow.set_role(actor, name, role, project)
+            st.rerun()
+    with st.container(horizontal=True):
+        wants_link = st.button("New link", disabled=not member.active)
+        if st.button("Deactivate" if member.active else "Activate", help="Their labels stay either way."):
+            workflow.set_active(actor, name, not member.active)
+            st.rerun()
+    if wants_link:
+        _show_link(name, workflow.new_link(actor, name))
+    for link in member.links:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            used = f"last opened {moment(link.used_at)}" if link.used_at else "not opened"
+            st.caption(f"Link of {moment(link.created_at)}, {used}")
+            if st.button("Revoke", key=f"revoke-{link.id}", type="tertiary"):
+                workflow.revoke_links(actor, name, link.id)
+                st.rerun()
