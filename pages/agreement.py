@@ -24,20 +24,20 @@ def agreement(context: Context) -> None:
     report = workflow.agreement(context.actor, context.name, question.id, [field] if field else [])
     result = report.overall
 
-    figures, words = st.columns([3, 2], gap="medium")
+    if len(rubric.questions) > 1:
+        st.segmented_control(
+            "Question",
+            [one.id for one in rubric.questions],
+            default=rubric.main.id,
+            required=True,
+            format_func=lambda one: literal(rubric.question(one).title),
+            key=context.key("question"),
+            label_visibility="collapsed",
+        )
+    figures, words = st.columns(2, gap="large", vertical_alignment="center")
     with figures, st.container(horizontal=True):
         _headline(result)
-    with words:
-        if len(rubric.questions) > 1:
-            ids = [one.id for one in rubric.questions]
-            st.selectbox(
-                "Question",
-                ids,
-                format_func=lambda one: rubric.question(one).title,
-                key=context.key("question"),
-                label_visibility="collapsed",
-            )
-        st.markdown(literal(result.summary))
+    words.markdown(literal(result.summary))
     if isinstance(result.percent, Undefined):
         if question == rubric.main:
             empty(context, "Agreement needs items that two people or more have labelled.", "label", "Label")
@@ -47,28 +47,30 @@ def agreement(context: Context) -> None:
         _confusion(context, question, result)
     else:
         _options(question, result)
-    pairs, groups = st.columns(2, gap="large")
+    labels, pairs = st.columns(2, gap="large")
+    with labels:
+        _each_label(question, result)
     with pairs:
         _pairs(result)
-    with groups:
-        st.subheader("By field", anchor=False)
-        fields = projects.fields(context.actor, context.name)
-        st.selectbox(
-            "Field",
-            fields,
-            None,
-            key=context.key("agreement-by"),
-            placeholder="Choose a field",
-            label_visibility="collapsed",
+    st.subheader("By field", anchor=False)
+    fields = projects.fields(context.actor, context.name)
+    st.selectbox(
+        "Field",
+        fields,
+        None,
+        key=context.key("agreement-by"),
+        placeholder="Choose a field",
+        label_visibility="collapsed",
+        width=260,
+    )
+    if report.rows:
+        table(
+            ["Value", "Alpha (approx. 95% interval)", "Percent agreement"],
+            [
+                (by[field or ""], in_table(group.alpha), in_table(group.percent, percent=True))
+                for by, group in report.rows
+            ],
         )
-        if report.rows:
-            table(
-                ["Value", "Alpha (95% interval)", "Percent agreement"],
-                [
-                    (by[field or ""], in_table(group.alpha), in_table(group.percent, percent=True))
-                    for by, group in report.rows
-                ],
-            )
 
 
 def _headline(result: Agreement) -> None:
@@ -85,38 +87,33 @@ def _headline(result: Agreement) -> None:
 
 
 def _confusion(context: Context, question: Question, result: Agreement) -> None:
-    ids = [row.label for row in result.labels]
+    ids, counts = question.label_ids, result.confusion
     names = titles(question, ids)
     left, right = st.columns(2, gap="large")
     with left:
         st.subheader("Which labels get confused", anchor=False)
         st.caption("Items that were given both labels. Click a cell to list them.")
-        cell = heat_map(
-            names, result.confusion, None, None, context.key(f"confusion-{question.id}"), symmetric=True
-        )
+        clicked = heat_map(names, counts, None, None, context.key(f"confusion-{question.id}"), symmetric=True)
+    # The same choice as the chart's, for the keyboard. The commonest confusion comes first.
+    cells = [(i, j) for i in range(len(ids)) for j in range(i + 1) if counts[i][j] or (i, j) == clicked]
+    cells.sort(key=lambda at: (at != clicked, at[0] == at[1], -counts[at[0]][at[1]]))
     with right:
-        st.subheader("Agreement on each label", anchor=False)
-        st.caption("When one person chose it, how often another did too.")
-        rows = zip(names, result.labels, strict=True)
-        intervals([(name, row.agreement, label_colour(i)) for i, (name, row) in enumerate(rows)], "Agreement")
+        row, column = st.selectbox(
+            "Items that were given",
+            cells,
+            format_func=lambda at: (
+                f"Only {names[at[0]]}" if at[0] == at[1] else f"{names[at[1]]} and {names[at[0]]}"
+            ),
+        )
+        listing = workflow.cell_items(context.actor, context.name, question.id, ids[row], ids[column])
+        item_list(context, f"cell-{row}-{column}", listing)
 
-    # The same choice as the chart's, for the keyboard.
-    filled = [
-        (i, j) for i in range(len(ids)) for j in range(i + 1) if result.confusion[i][j] or (i, j) == cell
-    ]
-    cell = st.selectbox(
-        "Items of a cell",
-        filled,
-        filled.index(cell) if cell in filled else None,
-        format_func=lambda at: (
-            f"Only {names[at[0]]}" if at[0] == at[1] else f"{names[at[1]]} and {names[at[0]]}"
-        ),
-        placeholder="Choose a cell",
-        width=420,
-    )
-    if cell:
-        listing = workflow.cell_items(context.actor, context.name, question.id, ids[cell[0]], ids[cell[1]])
-        item_list(context, f"cell-{cell}", listing)
+
+def _each_label(question: Question, result: Agreement) -> None:
+    st.subheader("Agreement on each label", anchor=False)
+    st.caption("When one person chose it, how often another did too.")
+    rows = enumerate(zip(titles(question, question.label_ids), result.labels, strict=True))
+    intervals([(name, row.agreement, label_colour(place)) for place, (name, row) in rows], "Agreement")
 
 
 def _options(question: Question, result: Agreement) -> None:
@@ -137,7 +134,9 @@ def _options(question: Question, result: Agreement) -> None:
 
 def _pairs(result: Agreement) -> None:
     st.subheader("Each pair of people", anchor=False)
+    st.caption(f"Kappa is given for pairs who share at least {MIN_SHARED} items.")
     if result.pairs:
         rows = [(pair.a, pair.b, in_table(pair.kappa)) for pair in result.pairs]
         table(["One", "Another", "Cohen's kappa (approx. 95% interval)"], rows)
-    st.caption(f"Kappa is given for pairs who share at least {MIN_SHARED} items.")
+    else:
+        st.markdown("No two people share so many yet.")

@@ -60,7 +60,7 @@ def sign_in_as(workspace: Workspace, role: Role) -> str:
 
 
 def _fill(workspace: Workspace) -> None:
-    from annotation.demo.content import demo_projects
+    from annotation.demo.content import ANNOTATORS, demo_projects
     from annotation.workflows.importing import import_records
     from annotation.workflows.releasing import make_release
     from annotation.workflows.rubrics import built_in_rubric
@@ -91,3 +91,5 @@ def _fill(workspace: Workspace) -> None:
             answer_by_id(Owner(workspace, ADJUDICATOR), demo.name, item_id, submission)
         make_release(owner, demo.name)
     team.revoke_links(owner, ADJUDICATOR)
+    for name in ANNOTATORS:
+        team.set_role(owner, name, Role.ANNOTATOR)

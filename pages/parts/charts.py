@@ -95,7 +95,12 @@ def intervals(rows: Sequence[tuple[str, Figure, str]], axis_title: str) -> None:
     if points.empty:
         return
     base = alt.Chart(points).encode(
-        y=alt.Y("name:N", sort=None, title=None, axis=alt.Axis(labelLimit=260, labelOverlap=False)),
+        y=alt.Y(
+            "name:N",
+            sort=None,
+            title=None,
+            axis=alt.Axis(labelLimit=260, labelOverlap=False, labelFlush=False),
+        ),
         color=alt.Color("colour:N", scale=None),
         tooltip=[alt.Tooltip("figure", title=axis_title)],
     )
