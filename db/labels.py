@@ -65,8 +65,8 @@ def add_adjudications(
     main = project.rubric.main.id
     db.executemany(
         """INSERT INTO adjudications (seq, item, person, label, answers, saw, reason, unclear, pinned, own,
-                                      rubric_version, import_id, created_at)
-           VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+                                      reopens, rubric_version, import_id, created_at)
+           VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
         (
             (
                 row.seq,
@@ -79,6 +79,7 @@ def add_adjudications(
                 row.unclear,
                 row.pinned,
                 row.own,
+                row.reopens,
                 row.rubric_version,
                 origin.import_id,
                 origin.at,
@@ -133,6 +134,7 @@ def _adjudication_from(row: sqlite3.Row) -> Adjudication:
         unclear=bool(row["unclear"]),
         pinned=bool(row["pinned"]),
         own=bool(row["own"]),
+        reopens=bool(row["reopens"]),
         imported=row["import_id"] is not None,
     )
 
@@ -141,6 +143,13 @@ def items_labelled_by(db: Db, project: int, person: int) -> list[int]:
     sql = """SELECT DISTINCT l.item FROM visible_labels l JOIN items i ON i.pk = l.item
              WHERE l.person = ? AND i.project = ?"""
     return [row[0] for row in db.execute(sql, [person, project])]
+
+
+def reopened(db: Db, project: int, before: float | None = None) -> set[int]:
+    """The items that were ever sent back to adjudication; with `before`, up to that time."""
+    sql = """SELECT a.item FROM adjudications a JOIN items i ON i.pk = a.item
+             WHERE a.reopens AND i.project = ? AND a.created_at <= coalesce(?, a.created_at)"""
+    return {row[0] for row in db.execute(sql, [project, before])}
 
 
 def record_sightings(db: Db, pks: Iterable[int], person: int) -> None:

@@ -25,6 +25,7 @@ class Dispute(StrEnum):
     DISAGREEMENT = "disagreement"
     FLAG = "flag"
     CHANGED = "changed"
+    REOPENED = "reopened"
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +55,9 @@ def derive(history: History, project: Project) -> ItemState:
     stands = decided is not None and _saw_the_current_labels(decided, history, current, rubric)
 
     why = None
-    if decided and not stands:
+    if _is_reopened(history, main):
+        why = Dispute.REOPENED
+    elif decided and not stands:
         why = Dispute.CHANGED
     elif not stands and any(label.flagged for label in current):
         why = Dispute.FLAG
@@ -94,6 +97,12 @@ def combined_answers(project: Project, votes: list[Answers], chosen: Answers) ->
             winners = _winners(question, votes, project.settings.rule) if asked else []
             answers[question.id] = winners[0] if winners else None
     return answers
+
+
+def _is_reopened(history: History, main: str) -> bool:
+    # A final answer to a further question, imported meanwhile, does not settle the item.
+    last = next((row for row in reversed(history.adjudications) if row.reopens or main in row.answers), None)
+    return last is not None and last.reopens and last.rubric_version >= history.min_version
 
 
 def _needed(history: History, project: Project, votes: list[Answers]) -> int:

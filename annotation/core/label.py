@@ -49,7 +49,8 @@ class Label:
 class Adjudication:
     """`saw` holds the `seq` of each label before its author. With no answers, it withdraws an earlier one.
 
-    `person` is None for one from a file, or from the command line under no name.
+    `person` is None for one from a file, or from the command line under no name. One that `reopens` has no
+    answers either, and keeps the item in dispute, whatever its labels say, until it is settled again.
     """
 
     seq: int
@@ -62,6 +63,7 @@ class Adjudication:
     pinned: bool = False
     own: bool = False
     imported: bool = False
+    reopens: bool = False
 
     @property
     def content(self) -> tuple[object, ...]:

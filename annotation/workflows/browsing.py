@@ -117,7 +117,7 @@ def detail(actor: Actor, project: str, item_id: str) -> Detail:
         ]
         events += [
             Event(
-                what="adjudication" if e.answers else "adjudication withdrawn",
+                what="sent back" if e.reopens else "adjudication" if e.answers else "adjudication withdrawn",
                 by=names.get(e.person or 0),
                 answers=e.answers,
                 note=e.reason,

@@ -127,6 +127,7 @@ CREATE TABLE adjudications (
     unclear INTEGER NOT NULL,
     pinned INTEGER NOT NULL,
     own INTEGER NOT NULL,
+    reopens INTEGER NOT NULL DEFAULT 0,
     rubric_version INTEGER NOT NULL,
     import_id INTEGER,
     created_at REAL NOT NULL

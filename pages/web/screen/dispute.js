@@ -8,6 +8,7 @@ const WHY = {
   disagreement: "The votes differ",
   flag: "Somebody flagged this item",
   changed: "The votes have changed since this item was settled",
+  reopened: "This item was sent back for a second look",
 };
 
 export class Dispute {
