@@ -17,6 +17,15 @@ class Undefined:
     value: None = None
 
 
+@dataclass(frozen=True, kw_only=True)
+class Bounded(Undefined):
+    """No value can be given, but its limits can."""
+
+    low: float
+    high: float
+    n: int
+
+
 Figure = Estimate | Undefined
 
 
@@ -30,11 +39,13 @@ def number(value: float, *, percent: bool = False, digits: int = 2) -> str:
     return f"{value * scale:.{places}f}{unit}"
 
 
-def interval(figure: Estimate, *, percent: bool = False, digits: int = 2) -> str:
+def interval(figure: Estimate | Bounded, *, percent: bool = False, digits: int = 2) -> str:
     return " to ".join(number(limit, percent=percent, digits=digits) for limit in (figure.low, figure.high))
 
 
 def describe(figure: Figure, *, percent: bool = False, digits: int = 2) -> str:
+    if isinstance(figure, Bounded):
+        return f"{interval(figure, percent=percent, digits=digits)} (n = {figure.n:,}; {figure.reason})"
     if isinstance(figure, Undefined):
         return f"undefined: {figure.reason}"
     value, limits = (

@@ -8,6 +8,10 @@ from numpy.typing import NDArray
 from annotation.core.figure import Figure
 from annotation.stats.proportion import proportion
 
+NO_POSITIVES = "no positive gold item has a valid verdict"
+NO_NEGATIVES = "no negative gold item has a valid verdict"
+NO_VERDICTS = "no gold item has a valid verdict"
+
 
 @dataclass(frozen=True)
 class BinaryRates:
@@ -18,11 +22,11 @@ class BinaryRates:
 def binary_rates(tp: int, fn: int, fp: int, tn: int) -> BinaryRates:
     """The share of gold's positives that the judge missed, and of its negatives that the judge flagged."""
     return BinaryRates(
-        miss_rate=proportion(fn, tp + fn, "no positive gold item has a valid verdict"),
-        false_alarm_rate=proportion(fp, fp + tn, "no negative gold item has a valid verdict"),
+        miss_rate=proportion(fn, tp + fn, NO_POSITIVES),
+        false_alarm_rate=proportion(fp, fp + tn, NO_NEGATIVES),
     )
 
 
 def accuracy(table: NDArray[np.integer]) -> Figure:
     """The share on the diagonal of a square table of gold × verdict."""
-    return proportion(int(table.trace()), int(table.sum()), "no gold item has a valid verdict")
+    return proportion(int(table.trace()), int(table.sum()), NO_VERDICTS)

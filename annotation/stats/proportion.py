@@ -9,20 +9,20 @@ from annotation.core.figure import Estimate, Figure, Undefined
 TAIL = 0.025  # each side of a 95% interval
 
 
-def clopper_pearson(k: float, n: float) -> tuple[float, float]:
+def clopper_pearson(k: float, n: float, tail: float = TAIL) -> tuple[float, float]:
     """The limits for k hits in n > 0 trials. Either may be fractional."""
     if not 0 <= k <= n:
         raise ValueError(f"{k} hits in {n} trials is not a proportion")
-    low = float(betaincinv(k, n - k + 1, TAIL)) if k > 0 else 0.0
-    high = float(betaincinv(k + 1, n - k, 1 - TAIL)) if k < n else 1.0
+    low = float(betaincinv(k, n - k + 1, tail)) if k > 0 else 0.0
+    high = float(betaincinv(k + 1, n - k, 1 - tail)) if k < n else 1.0
     return low, high
 
 
-def proportion(k: float, n: float, reason: str) -> Figure:
+def proportion(k: float, n: float, reason: str, tail: float = TAIL) -> Figure:
     """k of n independent items: 88 of 274 is 0.321 [0.266, 0.380]. `reason` says why n can be 0."""
     if n == 0:
         return Undefined(reason)
-    return Estimate(float(k / n), *clopper_pearson(k, n), round(float(n)))
+    return Estimate(float(k / n), *clopper_pearson(k, n, tail), round(float(n)))
 
 
 def clustered_proportion(hits: ArrayLike, sizes: ArrayLike, reason: str) -> Figure:

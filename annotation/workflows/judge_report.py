@@ -1,4 +1,7 @@
-"""Judges against gold."""
+"""Judges against gold. Counts are raw; rates are weighted by the sample, if there is one.
+
+`weighting.py` gives the gold items with their weights, and any weighted rate or one-sided bound.
+"""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -9,15 +12,14 @@ import numpy as np
 
 from annotation.core.errors import BadInput, NotFound, choices
 from annotation.core.figure import Figure
+from annotation.core.flags import verdict_flags
 from annotation.core.gold import State
 from annotation.core.rubric import NEGATION, Rubric
 from annotation.core.split import Split
 from annotation.core.wording import counted
-from annotation.stats.judge import accuracy, binary_rates
-from annotation.stats.kappa import kappa
 from annotation.workflows.access import Actor, Scope, reading
-from annotation.workflows.gold_source import chosen_gold
 from annotation.workflows.grouping import By, groups
+from annotation.workflows.weighting import Sampled, Weights, weighted_gold
 from db import items, verdicts
 
 
@@ -92,27 +94,8 @@ class JudgeReport:
     rows: list[tuple[By, list[Scorecard]]]
     release: str | None = None
     split: Split | None = None
-
-    @property
-    def warnings(self) -> list[str]:
-        if not self.gold:
-            return ["There is no gold yet, so there is nothing to compare a judge with."]
-        if self.release and (self.open_disputes or self.pending):
-            return [
-                f"The release lacks what was not gold when it was made: {self.open_disputes:,} disputed and "
-                f"{self.pending:,} pending. Without the hardest items, a judge looks better than it is."
-            ]
-        warnings = []
-        if self.open_disputes:
-            warnings.append(
-                f"Disputes still open: {self.open_disputes:,}. Until they are settled, gold lacks the "
-                "hardest items, and a judge looks better than it is."
-            )
-        if self.pending:
-            warnings.append(
-                f"Items that still await labels: {self.pending:,}. The figures speak of the gold items only."
-            )
-        return warnings
+    sample: Sampled | None = None
+    warnings: Sequence[str] = ()
 
 
 def judge_names(actor: Actor, project: str) -> list[str]:
@@ -128,6 +111,8 @@ def judge_report(
     by: Sequence[str] = (),
     release: str | None = None,
     split: Split | None = None,
+    *,
+    all_gold: bool = False,
 ) -> JudgeReport:
     with reading(actor, project) as scope:
         db, rubric = scope.db, scope.project.rubric
@@ -135,8 +120,8 @@ def judge_report(
         positive_labels = rubric.group(positive)
         if len(positive_labels) == len(rubric.main.labels):
             raise BadInput(f"{positive!r} holds every label, so a judge could not be wrong. Choose another.")
-        chosen = chosen_gold(scope, release, split)
-        gold = chosen.labels
+        chosen = weighted_gold(scope, release, split, all_gold=all_gold)
+        gold, weights = chosen.labels, chosen.weights
         judges = [
             _Judge(name, verdicts.labels_by(db, judge, rubric.main.id), gold, rubric, positive)
             for name, judge in _chosen_judges(scope, names).items()
@@ -150,13 +135,18 @@ def judge_report(
             pending=chosen.pending,
             release=chosen.release,
             split=split,
+            sample=chosen.sample,
+            warnings=chosen.warnings,
             judges=[
-                JudgeResult(j.scorecard(list(gold)), j.scorecard(adjudicated), j.differences(scope))
+                JudgeResult(
+                    j.scorecard(list(gold), weights), j.scorecard(adjudicated, weights), j.differences(scope)
+                )
                 for j in judges
             ],
             rows=[
-                (key, [j.scorecard([pk for pk in pks if pk in gold]) for j in judges])
+                (key, [j.scorecard([pk for pk in pks if pk in gold], within) for j in judges])
                 for key, pks in groups(scope, by)
+                for within in [weights.within(pks)]
             ],
         )
 
@@ -189,15 +179,16 @@ class _Judge:
         self._two_labels = [positive, NEGATION + positive]
         used = {verdict for verdict in said.values() if verdict is not None}
         self._yes_or_no = not used <= set(rubric.main.label_ids)
-        # A yes-or-no verdict says nothing about a group that cuts across its own, and is invalid for that.
-        possible = {verdict: rubric.verdict_labels(verdict) for verdict in used}
-        self._flags: dict[str | None, bool] = {
-            verdict: labels <= self._positive
-            for verdict, labels in possible.items()
-            if labels <= self._positive or labels.isdisjoint(self._positive)
+        self._flagged = verdict_flags(said, rubric, self._positive)
+        self._flags = {said[item]: flag for item, flag in self._flagged.items()}
+        # Each valid verdict's column in the confusion table.
+        self._columns = {
+            item: int(not flag) if self._yes_or_no else rubric.main.label_ids.index(said[item] or "")
+            for item, flag in self._flagged.items()
         }
 
-    def scorecard(self, pks: list[int]) -> Scorecard:
+    def scorecard(self, pks: list[int], weights: Weights | None = None) -> Scorecard:
+        weights = weights or Weights([pks], set(pks))
         pairs = Counter((self._gold[pk][0], self._said[pk]) for pk in pks if pk in self._said)
         labels = list(self._rubric.main.label_ids)
         binary, full = np.zeros((2, 2), dtype=np.int64), np.zeros((len(labels), len(labels)), dtype=np.int64)
@@ -208,7 +199,10 @@ class _Judge:
                     full[labels.index(gold), labels.index(verdict)] += count
         (tp, fn), (fp, tn) = binary.tolist()
         table = binary if self._yes_or_no else full
-        rates = binary_rates(tp, fn, fp, tn)
+        truth = {pk: self._gold[pk][0] in self._positive for pk in pks}
+        rows = {pk: int(not truth[pk]) if self._yes_or_no else labels.index(self._gold[pk][0]) for pk in pks}
+        rates = weights.error_rates(truth, self._flagged)
+        accuracy, kappa = weights.agreement(rows, self._columns, len(table))
         return Scorecard(
             name=self._name,
             tp=tp,
@@ -219,8 +213,8 @@ class _Judge:
             missing=len(pks) - pairs.total(),
             miss_rate=rates.miss_rate,
             false_alarm_rate=rates.false_alarm_rate,
-            accuracy=accuracy(table),
-            kappa=kappa(table),
+            accuracy=accuracy,
+            kappa=kappa,
             yes_or_no=self._yes_or_no,
             confusion=Confusion(self._two_labels if self._yes_or_no else labels, table.tolist()),
         )

@@ -265,6 +265,36 @@ CREATE TABLE release_items (
 ) STRICT;
 CREATE INDEX releases_by_item ON release_items (item);
 
+-- A sample is all of a project's draws. `strata` lists every item that there was, under its stratum.
+CREATE TABLE draws (
+    project INTEGER NOT NULL REFERENCES projects,
+    number INTEGER NOT NULL,
+    by TEXT,
+    seed INTEGER NOT NULL,
+    had_gold INTEGER NOT NULL,
+    created_at REAL NOT NULL,
+    strata TEXT NOT NULL,
+    PRIMARY KEY (project, number)
+) STRICT;
+
+CREATE TABLE drawn_items (
+    item INTEGER PRIMARY KEY REFERENCES items,
+    project INTEGER NOT NULL,
+    draw INTEGER NOT NULL,
+    FOREIGN KEY (project, draw) REFERENCES draws
+) STRICT;
+CREATE INDEX drawn_by_project ON drawn_items (project, draw);
+
+-- Projects whose labelling queue keeps to the sample.
+CREATE TABLE served_samples (project INTEGER PRIMARY KEY REFERENCES projects) STRICT;
+
+-- How many draws there were when a release was made, and which of their items were in dispute.
+CREATE TABLE release_samples (
+    release INTEGER PRIMARY KEY REFERENCES releases ON DELETE CASCADE,
+    draws INTEGER NOT NULL,
+    disputed TEXT NOT NULL
+) STRICT;
+
 CREATE VIEW visible_people AS SELECT * FROM people WHERE import_id IS NOT (SELECT id FROM open_import);
 CREATE VIEW visible_items AS SELECT * FROM items WHERE import_id IS NOT (SELECT id FROM open_import);
 CREATE VIEW visible_states AS SELECT * FROM item_states WHERE import_id IS NOT (SELECT id FROM open_import);
@@ -298,6 +328,20 @@ CREATE TRIGGER images_never_change BEFORE UPDATE ON images
 BEGIN SELECT RAISE(ABORT, 'images are append-only'); END;
 CREATE TRIGGER images_never_go BEFORE DELETE ON images WHEN OLD.import_id IS NOT (SELECT id FROM open_import)
 BEGIN SELECT RAISE(ABORT, 'images are append-only'); END;
+
+CREATE TRIGGER draws_never_change BEFORE UPDATE ON draws
+BEGIN SELECT RAISE(ABORT, 'draws are append-only'); END;
+CREATE TRIGGER draws_never_go BEFORE DELETE ON draws
+BEGIN SELECT RAISE(ABORT, 'draws are append-only'); END;
+CREATE TRIGGER drawn_items_never_change BEFORE UPDATE ON drawn_items
+BEGIN SELECT RAISE(ABORT, 'draws are append-only'); END;
+CREATE TRIGGER drawn_items_never_go BEFORE DELETE ON drawn_items
+BEGIN SELECT RAISE(ABORT, 'draws are append-only'); END;
+CREATE TRIGGER release_samples_never_change BEFORE UPDATE ON release_samples
+BEGIN SELECT RAISE(ABORT, 'a release is immutable'); END;
+CREATE TRIGGER release_samples_never_go BEFORE DELETE ON release_samples
+WHEN (SELECT sha256 FROM releases WHERE id = OLD.release) IS NOT NULL
+BEGIN SELECT RAISE(ABORT, 'a release is immutable'); END;
 
 CREATE TRIGGER releases_never_change BEFORE UPDATE ON releases WHEN OLD.sha256 IS NOT NULL
 BEGIN SELECT RAISE(ABORT, 'a release is immutable'); END;

@@ -1,0 +1,94 @@
+"""A project's sample: its draws, the strata that follow from them, and each item's chance of being drawn."""
+
+import hashlib
+import heapq
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+BY_JUDGE = "judge:"
+EVERYTHING = "all items"
+FLAGGED, UNFLAGGED, NO_VERDICT = "flagged", "not flagged", "no valid verdict"
+
+
+@dataclass(frozen=True)
+class Draw:
+    """`strata` holds every item that the project then had. `had_gold` counts the drawn that were gold."""
+
+    by: str | None
+    seed: int
+    strata: dict[str, list[int]]
+    items: list[int]
+    had_gold: int = 0
+    created_at: float = 0.0
+
+
+@dataclass(frozen=True)
+class Stratum:
+    name: str
+    items: list[int]
+    drawn: list[int]
+
+    @property
+    def probability(self) -> float:
+        return len(self.drawn) / len(self.items)
+
+
+@dataclass(frozen=True)
+class Sample:
+    draws: list[Draw]
+
+    @cached_property
+    def items(self) -> frozenset[int]:
+        return frozenset(item for draw in self.draws for item in draw.items)
+
+    @cached_property
+    def strata(self) -> list[Stratum]:
+        """Items that every draw treated alike. Those drawn from each are a simple random sample of it."""
+        placings = [{i: name for name, items in draw.strata.items() for i in items} for draw in self.draws]
+        members = defaultdict(list)
+        for item in placings[-1] if placings else ():
+            members[tuple(placing.get(item) for placing in placings)].append(item)
+        return [
+            Stratum(_name(places), items, [item for item in items if item in self.items])
+            for places, items in members.items()
+        ]
+
+    def probabilities(self) -> dict[int, float]:
+        """Of each drawn item, given how many its stratum gave: so the inverses add up to its size."""
+        return {item: stratum.probability for stratum in self.strata for item in stratum.drawn}
+
+
+def _name(places: Sequence[str | None]) -> str:
+    named = [place for place in dict.fromkeys(places) if place and place != EVERYTHING]
+    if missed := places.count(None):
+        named.append(f"imported after draw {missed}")
+    return ", ".join(named) or EVERYTHING
+
+
+def allocate(size: int, room: Mapping[str, int]) -> dict[str, int]:
+    """The same number from each stratum, as far as each has items left; `size` must not exceed them all."""
+    shares = dict.fromkeys(room, 0)
+    ordered = sorted(room, key=lambda name: (room[name], name))
+    for done, name in enumerate(ordered):
+        shares[name] = min(room[name], size // (len(ordered) - done))
+        size -= shares[name]
+    return shares
+
+
+def allocate_by_verdict(size: int, room: Mapping[str, int]) -> dict[str, int]:
+    """Half from each verdict. Items without one say nothing of the judge, and get only their fair share."""
+    spare = room.get(NO_VERDICT, 0)
+    fair = min(spare, max(1, round(size * spare / sum(room.values()))))
+    rest = allocate(size - fair, {name: left for name, left in room.items() if name != NO_VERDICT})
+    return rest | ({NO_VERDICT: size - sum(rest.values())} if NO_VERDICT in room else {})
+
+
+def pick(candidates: Collection[int], ids: Mapping[int, str], size: int, seed: int, draw: int) -> list[int]:
+    """A simple random sample: by hash, which neither Python's version nor the file's order changes."""
+    return heapq.nsmallest(
+        size,
+        candidates,
+        key=lambda item: hashlib.sha256(f"sample {seed} {draw} {ids[item]}".encode()).digest(),
+    )

@@ -1,0 +1,72 @@
+"""Draws of a project's sample, which are append-only, and whether the queue keeps to it."""
+
+import json
+from collections.abc import Iterable
+
+from annotation.core.gold import State
+from annotation.core.sample import Draw, Sample
+from db.connection import Db, scalar, to_json
+
+
+def of_project(db: Db, project: int) -> Sample:
+    return _sample(db, project, None)
+
+
+def of_release(db: Db, project: int, release: int) -> tuple[Sample, set[int]]:
+    """The sample as it was when the release was made, and its items that were then in dispute."""
+    row = db.execute("SELECT draws, disputed FROM release_samples WHERE release = ?", [release]).fetchone()
+    return (_sample(db, project, row[0]), set(json.loads(row[1]))) if row else (Sample([]), set())
+
+
+def _sample(db: Db, project: int, draws: int | None) -> Sample:
+    sql = """SELECT by, seed, strata, had_gold, created_at, (SELECT json_group_array(item) FROM drawn_items i
+                 WHERE i.project = d.project AND i.draw = d.number)
+             FROM draws d WHERE project = ?1 AND number <= coalesce(?2, number) ORDER BY number"""
+    return Sample(
+        [
+            Draw(by, seed, json.loads(strata), json.loads(items), had_gold, at)
+            for by, seed, strata, had_gold, at, items in db.execute(sql, [project, draws])
+        ]
+    )
+
+
+def draw_count(db: Db, project: int) -> int:
+    return int(scalar(db, "SELECT count(*) FROM draws WHERE project = ?", project))
+
+
+def add(db: Db, project: int, draw: Draw) -> None:
+    number = draw_count(db, project) + 1
+    db.execute(
+        "INSERT INTO draws VALUES (?, ?, ?, ?, ?, ?, ?)",
+        [project, number, draw.by, draw.seed, draw.had_gold, draw.created_at, to_json(draw.strata)],
+    )
+    sql = "INSERT INTO drawn_items (project, item, draw) VALUES (?, ?, ?)"
+    db.executemany(sql, ((project, item, number) for item in draw.items))
+
+
+def item_states(db: Db, project: int) -> dict[int, State]:
+    """Of the drawn items."""
+    sql = (
+        "SELECT s.item, s.state FROM drawn_items d CROSS JOIN item_states s USING (item) WHERE d.project = ?"
+    )
+    return {item: State(state) for item, state in db.execute(sql, [project])}
+
+
+def item_ids(db: Db, project: int) -> dict[int, str]:
+    """Of all items, drawn or not."""
+    return dict(db.execute("SELECT pk, id FROM visible_items WHERE project = ?", [project]).fetchall())
+
+
+def freeze(db: Db, release: int, draws: int, disputed: Iterable[int]) -> None:
+    sql = "INSERT INTO release_samples (release, draws, disputed) VALUES (?, ?, ?)"
+    db.execute(sql, [release, draws, to_json(sorted(disputed))])
+
+
+def is_served(db: Db, project: int) -> bool:
+    return bool(scalar(db, "SELECT 1 FROM served_samples WHERE project = ?", project))
+
+
+def serve(db: Db, project: int, only_the_sample: bool) -> None:
+    db.execute("DELETE FROM served_samples WHERE project = ?", [project])
+    if only_the_sample:
+        db.execute("INSERT INTO served_samples (project) VALUES (?)", [project])
