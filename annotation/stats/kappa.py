@@ -11,6 +11,7 @@ from annotation.core.figure import Estimate, Figure, Undefined
 from annotation.stats.proportion import TAIL, clopper_pearson
 
 Integers = NDArray[np.integer]
+LARGE_SAMPLE = 20
 
 
 def kappa(table: Integers) -> Figure:
@@ -26,14 +27,17 @@ def kappa(table: Integers) -> Figure:
 
     # The variance of Fleiss, Cohen and Everitt, as the spread of each cell's influence on kappa.
     influence = np.eye(len(table)) - (1 - value) * (columns[:, np.newaxis] + rows)
-    if np.ptp(influence[table > 0]) > 1e-12:
+    has_variance = np.ptp(influence[table > 0]) > 1e-12
+    margin = 0.0
+    if has_variance:
         spread = np.average((influence - np.average(influence, weights=table)) ** 2, weights=table)
         margin = float(ndtri(1 - TAIL)) * math.sqrt(spread / n) / (1 - chance)
-        low, high = value - margin, value + margin
-    else:
-        # That variance is zero, as at perfect agreement or where one side gives one label only.
-        # Carry the exact limits of the observed agreement over to kappa's scale instead.
-        low, high = ((limit - chance) / (1 - chance) for limit in clopper_pearson(agreed, n))
+    low, high = value - margin, value + margin
+    if not has_variance or n < LARGE_SAMPLE:
+        # That variance is zero at perfect agreement or where one side gives one label only, and is not to be
+        # trusted on a few items. Take in the exact limits of the observed agreement, on kappa's scale.
+        exact_low, exact_high = ((limit - chance) / (1 - chance) for limit in clopper_pearson(agreed, n))
+        low, high = min(low, exact_low), max(high, exact_high)
     return Estimate(max(value, -1.0), max(low, -1.0), min(high, 1.0), n)
 
 

@@ -16,7 +16,7 @@ def median(values: ArrayLike) -> Figure:
     ordered = np.sort(given[np.isfinite(given)])
     n = len(ordered)
     if n < MIN_VALUES:
-        return Undefined(f"fewer than {MIN_VALUES} values")
+        return Undefined(f"fewer than {MIN_VALUES} timed labels")
     # How many values lie below the true median is Binomial(n, 1/2).
     rank = int(np.count_nonzero(bdtr(np.arange(n // 2), n, 0.5) <= TAIL))
     return Estimate(float(np.median(ordered)), float(ordered[rank - 1]), float(ordered[-rank]), n)

@@ -14,7 +14,7 @@ from annotation.stats.kappa import kappa, pairwise_tables
     [
         [[20, 5], [10, 15]],
         [[10, 1], [0, 10]],
-        [[1, 6], [5, 0]],
+        [[2, 12], [10, 0]],
         [[40, 2, 0, 7], [9, 31, 0, 1], [0, 0, 0, 0], [3, 0, 1, 5]],
         [[999_990, 3], [2, 5]],
     ],
@@ -86,3 +86,10 @@ def test_xstest_annotators(real_data, model, expected):
     entries = np.arange(labels.size)
     tables = pairwise_tables(entries // 2, entries % 2, pd.factorize(labels.ravel())[0], 3)
     assert kappa(tables[0, 1]).value == pytest.approx(expected, abs=1e-6)
+
+
+def test_four_items_do_not_show_agreement_beyond_chance():
+    # The large-sample interval alone would be 0.03 to 0.83.
+    figure = kappa(np.array([[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 0, 2], [0, 0, 0, 0]]))
+    assert figure.value == pytest.approx(3 / 7)
+    assert (figure.low, figure.high) == pytest.approx((-0.0656, 0.9228), abs=1e-4)

@@ -14,4 +14,4 @@ def test_limits_are_the_order_statistics_that_scipy_chooses(n):
 
 @pytest.mark.parametrize("values", [[], [1, 2, 3, 4, 5], [1, 2, 3, 4, 5, np.nan]])
 def test_five_values_are_too_few(values):
-    assert median(np.array(values)) == Undefined("fewer than 6 values")
+    assert median(np.array(values)) == Undefined("fewer than 6 timed labels")
