@@ -1,19 +1,16 @@
 """The gold set: its items, and exports."""
 
-import re
-from functools import partial
 from math import ceil
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import get_args
 
 import streamlit as st
 
 from annotation.core.gold import State
 from annotation.core.wording import counted
-from annotation.workflows import browsing, exporting, jobs, projects
-from annotation.workflows.exporting import EXPORT_SUFFIXES, What
+from annotation.workflows import browsing, projects
+from annotation.workflows.exporting import What
 from pages.parts.context import Context
+from pages.parts.exports import export_button
 from pages.parts.figures import state_bar
 from pages.parts.frame import empty, heading
 from pages.parts.items import item_list, show_item
@@ -25,7 +22,6 @@ _FILTERS = {
     _UNCLEAR: list(State),
     "All": list(State),
 }
-_FORMAT_NAMES = {".jsonl": "JSON Lines", ".csv": "CSV"}
 
 
 def gold(context: Context) -> None:
@@ -39,32 +35,14 @@ def gold(context: Context) -> None:
         st.markdown(f"**{status.gold:,}** of {counted(status.items, 'item is', 'items are')} gold")
         state_bar(status)
     with download, st.container(border=True, height="stretch", vertical_alignment="center"):
-        _download(context)
+        _download(context, has_gold=status.gold > 0)
     _browse(context)
 
 
-def _download(context: Context) -> None:
+def _download(context: Context, *, has_gold: bool) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        what = st.selectbox("Export", get_args(What), format_func=str.capitalize)
-        suffix = st.selectbox("Format", EXPORT_SUFFIXES, format_func=lambda one: _FORMAT_NAMES.get(one, one))
-        name = re.sub(r"[^\w.-]+", "-", context.name)
-        st.download_button(
-            "Download",
-            partial(_exported, context, what, suffix),
-            f"{name}-{what}{suffix}",
-            "application/octet-stream",
-            type="primary",
-            icon=":material/download:",
-            on_click="ignore",
-        )
-
-
-def _exported(context: Context, what: What, suffix: str) -> bytes:
-    with TemporaryDirectory(prefix="goldlabel-") as folder:
-        path = Path(folder) / f"export{suffix}"
-        work = jobs.Work(partial(exporting.export, context.actor, context.name, what, path))
-        jobs.run(context.actor, context.name, "export", work)
-        return path.read_bytes()
+        what = st.selectbox("Export", get_args(What), format_func=str.capitalize, width=130)
+        export_button(context, what, disabled=what == "gold" and not has_gold)
 
 
 def _browse(context: Context) -> None:

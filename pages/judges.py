@@ -11,6 +11,7 @@ from pages.parts.context import Context
 from pages.parts.figures import figure_card, in_table, table
 from pages.parts.frame import empty, heading
 from pages.parts.items import item_table
+from pages.parts.release_choice import choose_gold
 from pages.parts.text import literal
 
 _HEADER = ["Miss rate", "False-alarm rate", "Accuracy", "Kappa (approx.)", "Invalid"]
@@ -33,7 +34,9 @@ def judges(context: Context) -> None:
         field = st.selectbox(
             "By field", projects.fields(context.actor, context.name), None, placeholder="None", width=260
         )
-    report = judge_report.judge_report(context.actor, context.name, [], positive, [field] if field else [])
+        release, split = choose_gold(context)
+    by_fields = [field] if field else []
+    report = judge_report.judge_report(context.actor, context.name, [], positive, by_fields, release, split)
     if not report.gold:
         empty(context, report.warnings[0], "label", "Label")
         return

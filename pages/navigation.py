@@ -21,6 +21,7 @@ from pages.parts.frame import ICON, draw_frame
 from pages.parts.text import messages
 from pages.projects import home
 from pages.quality import quality
+from pages.releases import releases_page
 from pages.server.site import site
 from pages.settings import settings
 from pages.team import team
@@ -47,6 +48,7 @@ SCREENS = (
     Screen("adjudicate", "Adjudicate", adjudicate, Role.ADJUDICATOR),
     Screen("agreement", "Agreement", agreement),
     Screen("gold", "Gold", gold),
+    Screen("releases", "Releases", releases_page),
     Screen("judges", "Judges", judges),
     Screen("import", "Import", imports, menu="Manage"),
     Screen("quality", "Quality", quality, menu="Manage"),
