@@ -102,7 +102,7 @@ def bulk_turn(workspace: Workspace, wait_seconds: float = 2) -> Iterator[None]:
             lock.acquire(timeout=wait_seconds)
         except Timeout:
             raise StorageError(
-                "An import is running in this workspace. Try again when it has ended."
+                "An import is running in this workspace, or a release. Try again when it has ended."
             ) from None
     try:
         yield

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from annotation.core.figure import describe
-from annotation.core.project import Rule
+from annotation.core.project import DEFAULT_WARNING, Rule
 from annotation.core.records import LabelledBy
 from annotation.core.release import EDITIONS, Contributor, Facts, Release
 from annotation.core.rubric import Question
@@ -36,7 +36,7 @@ def data_card(project: str, release: Release, facts: Facts, *, names: bool = Fal
         f"{counted(release.items, 'item')} with gold labels, frozen with goldlabel on "
         f"{moment(release.created_at)}. {_origin(facts)}",
         f"SHA-256: `{release.sha256}`",
-        f"> **Content warning.** {_text(facts.settings.content_warning)}",
+        f"> **Content warning.** {_warning(facts.settings.content_warning)}",
         *_counts(release, facts),
         *_split(release, facts),
         *_who(facts, names),
@@ -46,6 +46,11 @@ def data_card(project: str, release: Release, facts: Facts, *, names: bool = Fal
         *_hashes(release, names),
     ]
     return "\n\n".join(block for block in blocks if block) + "\n"
+
+
+def _warning(warning: str) -> str:
+    # The default goes on to speak to annotators, of skipping.
+    return warning[: warning.index(".") + 1] if warning == DEFAULT_WARNING else _text(warning)
 
 
 def _origin(facts: Facts) -> str:
