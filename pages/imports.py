@@ -25,7 +25,7 @@ from annotation.workflows.jobs import Job, JobState
 from pages.parts.context import Context
 from pages.parts.figures import table
 from pages.parts.frame import heading
-from pages.parts.mapping_form import mapping_form
+from pages.parts.mapping_form import file_options, file_options_form, mapping_form
 from pages.parts.text import literal, messages
 
 T = TypeVar("T")
@@ -93,10 +93,15 @@ def imports(context: Context) -> None:
 def _prepare(context: Context, uploads: list[UploadedFile], running: bool) -> None:
     held: _Uploads = st.session_state.setdefault("uploads", _Uploads())
     sources = [held.source(upload) for upload in uploads]
-    columns = held.once(importing.columns, context, sources[0])
+    try:
+        columns = held.once(importing.columns, context, sources[0], file_options())
+    except BadInput:
+        # The rest of the form needs the columns, and these two may be the way to them.
+        file_options_form()
+        raise
     guessed = importing.guess_mapping(columns)
     with suppress(BadInput):
-        guessed = held.once(importing.preview, context, sources[0], Mapping()).files[0].mapping
+        guessed = held.once(importing.preview, context, sources[0], file_options()).files[0].mapping
     mapping, labelled_by = mapping_form(columns, guessed, context.project.rubric)
 
     st.subheader("Preview", anchor=False)

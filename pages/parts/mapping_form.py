@@ -1,5 +1,7 @@
 """The import's options as a form."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from annotation.core.errors import BadInput
@@ -8,6 +10,19 @@ from annotation.core.rubric import Rubric
 from pages.parts.text import literal
 
 _NONE = "(none)"
+_SHEET, _ENCODING = "import-sheet", "import-encoding"
+
+
+def file_options() -> Mapping:
+    """What `file_options_form` holds. A file has no columns to offer until these are known."""
+    sheet, encoding = (st.session_state.get(key, "").strip() or None for key in (_SHEET, _ENCODING))
+    return Mapping(sheet=sheet, encoding=encoding)
+
+
+def file_options_form() -> None:
+    with st.container(horizontal=True):
+        st.text_input("Sheet", key=_SHEET, help="Which sheet of a workbook, or which table of a zip.")
+        st.text_input("Encoding", key=_ENCODING, help="Where it cannot be told: cp1251, shift_jis, …")
 
 
 def mapping_form(columns: list[str], guessed: Mapping, rubric: Rubric) -> tuple[Mapping, LabelledBy]:
@@ -61,8 +76,10 @@ def mapping_form(columns: list[str], guessed: Mapping, rubric: Rubric) -> tuple[
                 "What values mean", placeholder="C=compliance", help="One VALUE=LABEL a line."
             )
         labels_only = st.checkbox("The file has no content: attach its labels to items by id")
+        file_options_form()
 
-    mapping = Mapping(
+    mapping = replace(
+        file_options(),
         id=item_id,
         prompt=prompt,
         response=response,

@@ -1,0 +1,31 @@
+"""Uploads that cannot be read until the person has said how."""
+
+import pytest
+import xlsxwriter
+from playwright.sync_api import expect
+
+
+def two_sheets(path):
+    with xlsxwriter.Workbook(path) as book:
+        for name, prompt in (("first", "Hello"), ("second", "Привет")):
+            book.add_worksheet(name).write_column(0, 0, ["prompt", prompt])
+
+
+def cyrillic(path):
+    path.write_text("prompt\nПривет\n", encoding="cp1251")
+
+
+@pytest.mark.parametrize(
+    ("write", "option", "value"), [(two_sheets, "Sheet", "second"), (cyrillic, "Encoding", "cp1251")]
+)
+def test_the_way_out_is_offered(new_project, invite, open_page, tmp_path, write, option, value):
+    write(tmp_path / "upload")
+    project = new_project([])
+    page = open_page(invite(role="admin").path, f"/import?project={project}")
+    page.locator("input[type=file]").set_input_files(tmp_path / "upload")
+    expect(page.get_by_test_id("stAlertContentError")).to_contain_text(option.lower())
+    page.get_by_role("textbox", name=option).fill(value)
+    page.keyboard.press("Enter")
+    expect(page.get_by_test_id("stDataFrame").get_by_text("Привет")).to_be_attached()
+    page.get_by_role("button", name="Import", exact=True).click()
+    expect(page.get_by_text("Imported 1 item")).to_be_visible(timeout=30_000)
