@@ -2,19 +2,43 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from typing import Any
 
+from annotation.core.errors import BadInput
 from annotation.core.records import Verdict
+from db import judge_versions
 from db.connection import Db, scalar, to_json
 from db.labels import Origin
 
 
+class _Judges(dict[str, int]):
+    """Lists a judge's latest version once, as `NAME`, but also finds it as `NAME@n`."""
+
+    def __init__(self, listed: Iterable[tuple[str, int]], versions: dict[str, int]) -> None:
+        super().__init__(listed)
+        self._versions = versions
+
+    def __missing__(self, name: str) -> int:
+        return self._versions[name]
+
+    def __contains__(self, name: object) -> bool:
+        return super().__contains__(name) or name in self._versions
+
+    def get(self, name: str, default: Any = None, /) -> Any:
+        return super().get(name, self._versions.get(name, default))
+
+
 def judges(db: Db, project: int) -> dict[str, int]:
-    return dict(
-        db.execute("SELECT name, id FROM visible_judges WHERE project = ? ORDER BY id", [project]).fetchall()
-    )
+    sql = "SELECT name, id FROM visible_judges WHERE project = ? ORDER BY id"
+    versions = {version.full_name: version.judge for version in judge_versions.of_project(db, project)}
+    return _Judges(db.execute(sql, [project]).fetchall(), versions)
 
 
 def ensure_judge(db: Db, project: int, name: str, import_id: int | None) -> int:
+    if any(name in (version.name, version.full_name) for version in judge_versions.of_project(db, project)):
+        raise BadInput(
+            f"The judge {name!r} was run here, and takes no verdicts from a file. Use another name."
+        )
     sql = "INSERT OR IGNORE INTO judges (project, name, import_id) VALUES (?, ?, ?)"
     db.execute(sql, [project, name, import_id])
     return int(scalar(db, "SELECT id FROM judges WHERE project = ? AND name = ?", project, name))

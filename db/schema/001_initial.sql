@@ -166,6 +166,24 @@ CREATE TABLE verdicts (
 ) STRICT;
 CREATE INDEX verdicts_by_item ON verdicts (item, judge, question);
 
+-- What defines each judge that goldlabel ran itself. An imported judge has no row.
+CREATE TABLE judge_versions (
+    judge INTEGER PRIMARY KEY REFERENCES judges,
+    name TEXT NOT NULL,
+    number INTEGER NOT NULL,
+    definition TEXT NOT NULL,
+    created_at REAL NOT NULL
+) STRICT;
+
+-- What came with a verdict that a model was asked for.
+CREATE TABLE judge_replies (
+    verdict INTEGER PRIMARY KEY REFERENCES verdicts,
+    ending TEXT NOT NULL,
+    input_tokens INTEGER NOT NULL,
+    output_tokens INTEGER NOT NULL,
+    quotes TEXT NOT NULL
+) STRICT;
+
 -- Derived from labels and adjudications, in the transaction that changes them. `position` is random,
 -- and is the order of the queue.
 CREATE TABLE item_states (

@@ -1,0 +1,1 @@
+"""The endpoint client, judge prompts, and reading of replies."""
