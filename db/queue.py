@@ -5,9 +5,12 @@ from dataclasses import dataclass
 from annotation.core.label import Purpose, Task
 from annotation.core.people import Membership
 from annotation.core.project import Project
+from db import samples
 from db.connection import Db, to_json
 
 _FROM = "FROM visible_states s CROSS JOIN items i ON i.pk = s.item WHERE s.project = :project"
+_FROM_SAMPLE = """FROM drawn_items d CROSS JOIN visible_states s ON s.item = d.item
+    CROSS JOIN items i ON i.pk = s.item WHERE d.project = :project"""
 _MY_LATEST = "FROM visible_labels l WHERE l.item = s.item AND l.person = :person ORDER BY l.seq DESC LIMIT 1"
 _NOT_OPTED_OUT = "(:opted_out = '[]' OR NOT in_categories(i.metadata, :category_field, :opted_out))"
 _UNSEEN = "NOT EXISTS (SELECT 1 FROM sightings WHERE item = s.item AND person = :person)"
@@ -61,6 +64,8 @@ class Queue:
     ) -> None:
         self._db = db
         self._task = task
+        # Disputes are served wherever they are, and practice and check items may be any that are settled.
+        self._from = _FROM_SAMPLE if task is Task.LABEL and samples.is_served(db, project.id) else _FROM
         self._parameters = {
             "project": project.id,
             "person": person,
@@ -71,14 +76,19 @@ class Queue:
             "self_adjudication": project.settings.self_adjudication,
         }
 
-    def _rows(self, select: str, where: str, **parameters: object) -> list[tuple[int, ...]]:
-        sql = f"SELECT {select} {_FROM} AND {where}"
+    def _rows(
+        self, select: str, where: str, *, anywhere: bool = False, **parameters: object
+    ) -> list[tuple[int, ...]]:
+        sql = f"SELECT {select} {_FROM if anywhere else self._from} AND {where}"
         return [tuple(row) for row in self._db.execute(sql, self._parameters | parameters)]
 
     def _candidates(self, where: str, **parameters: object) -> list[Candidate]:
         places = _PLACES[self._task]
         rows = self._rows(
-            f"s.item, s.position, {places}", f"{_OPEN[self._task]} AND {places} > 0 AND {where}", **parameters
+            f"s.item, s.position, {places}",
+            f"{_OPEN[self._task]} AND {places} > 0 AND {where}",
+            anywhere=False,
+            **parameters,
         )
         return [Candidate(*row) for row in rows]
 
@@ -101,15 +111,25 @@ class Queue:
         """Practice items from one end of the order and checks from the other, so the two seldom meet."""
         order = "ASC" if purpose is Purpose.PRACTICE else "DESC"
         rows = self._rows(
-            "s.item", f"{_TRIAL} ORDER BY s.position {order} LIMIT :n", purpose=purpose, n=limit
+            "s.item",
+            f"{_TRIAL} ORDER BY s.position {order} LIMIT :n",
+            anywhere=True,
+            purpose=purpose,
+            n=limit,
         )
         return [row[0] for row in rows]
 
     def is_trial(self, item: int, purpose: Purpose) -> bool:
-        return bool(self._rows("1", f"s.item = :item AND {_TRIAL}", purpose=purpose, item=item))
+        return bool(
+            self._rows("1", f"s.item = :item AND {_TRIAL}", anywhere=True, purpose=purpose, item=item)
+        )
 
     def left(self) -> int:
-        if self._task is Task.ADJUDICATE or self._parameters["opted_out"] != "[]":
+        if (
+            self._task is Task.ADJUDICATE
+            or self._from == _FROM_SAMPLE
+            or self._parameters["opted_out"] != "[]"
+        ):
             return self._rows("count(*)", _OPEN[self._task])[0][0]
         # Asked at every answer, so only the items that the person has met are looked at one by one.
         sql = f"""SELECT (SELECT count(*) FROM visible_states WHERE project = :project AND wanted > 0)
@@ -135,8 +155,8 @@ class Queue:
 
 
 def wanted(db: Db, project: int) -> dict[int, int]:
-    return dict(
-        db.execute(
-            "SELECT item, wanted FROM visible_states WHERE project = ? AND wanted > 0", [project]
-        ).fetchall()
-    )
+    """Of the items that the queue serves."""
+    sql = "SELECT item, wanted FROM visible_states WHERE project = ?1 AND wanted > 0"
+    if samples.is_served(db, project):
+        sql += " AND item IN (SELECT item FROM drawn_items WHERE project = ?1)"
+    return dict(db.execute(sql, [project]).fetchall())

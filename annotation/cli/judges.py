@@ -39,12 +39,17 @@ def report(
     release: ReleaseName = None,
     split: SplitName = None,
     limit: Annotated[int, typer.Option(min=0, help="How many differing items to list; --json has all.")] = 10,
+    all_gold: Annotated[
+        bool, typer.Option("--all-gold", help="Disregard the sample: all gold, unweighted.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Show how often each judge misses, or raises a false alarm."""
     from annotation.workflows.judge_report import judge_report
 
-    result = judge_report(owner(), project, judge or [], positive, by or [], release, split)
+    result = judge_report(
+        owner(), project, judge or [], positive, by or [], release, split, all_gold=all_gold
+    )
     name_the_release(release, result.release)
     warn(result.warnings)
     if as_json:
@@ -63,6 +68,7 @@ def report(
                 "pending",
                 "release",
                 "split",
+                "sample",
             )
         }
         print_json({"judges": judges} | about | rows)
@@ -71,6 +77,8 @@ def report(
     if result.release:
         say(f"Release {result.release}, {f'{split} split' if split else 'both splits'}.")
     say(f"{counted(result.gold, 'gold item')}. Positive: {result.positive} ({positives}).")
+    if result.sample:
+        say(result.sample.summary())
     say("Intervals are 95%; kappa's is approximate.")
     for one in result.judges:
         _print_judge(one, limit)

@@ -8,7 +8,9 @@ import typer
 
 from annotation.cli import (
     agreement,
+    estimates,
     files,
+    judge_running,
     judges,
     labelling,
     projects,
@@ -27,10 +29,11 @@ BAD_INPUT = 2
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
 )
-for group in (serving, projects, files, labelling, agreement, quality, workspace):
+for group in (serving, projects, files, labelling, agreement, estimates, quality, workspace):
     app.add_typer(group.app)
 app.add_typer(releases.commands)
 app.add_typer(releases.app, name="releases")
+judges.app.add_typer(judge_running.app)
 app.add_typer(judges.app, name="judge")
 app.add_typer(rubrics.app, name="rubric")
 app.add_typer(users.app, name="user")

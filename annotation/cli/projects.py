@@ -72,14 +72,17 @@ def list_projects(as_json: AsJson = False) -> None:
 @app.command()
 def status(project: ProjectName, as_json: AsJson = False) -> None:
     """Show how far a project is."""
-    from annotation.workflows import projects
+    from annotation.workflows import projects, sampling
 
     counts = asdict(projects.status(owner(), project))
     stuck = projects.stuck(owner(), project)
+    sample = sampling.progress(owner(), project)
     if as_json:
-        print_json(counts | {"stuck": stuck})
+        print_json(counts | {"stuck": stuck} | ({"sample": sample} if sample else {}))
         return
     print_table(list(counts), [list(counts.values())])
+    if sample:
+        say(sample.summary())
     if stuck:
         warn([f"Items that want more labels than there are annotators left: {stuck:,}. Invite somebody."])
 

@@ -12,11 +12,14 @@ from annotation.stats.weighted_share import NEGLIGIBLE, UNSEEN
 
 @dataclass(frozen=True)
 class Tally:
-    """A stratum of `size` items: how many of them are sampled gold, how many of those positive."""
+    """A stratum of `size` items: how many of them are sampled gold, how many of those positive.
+
+    In a forecast these two are fractional.
+    """
 
     size: int
-    gold: int
-    positive: int
+    gold: float
+    positive: float
     # Sampled too, but not among `gold`.
     disputed: int = 0
 
@@ -44,7 +47,7 @@ def _count(strata: Sequence[Tally], positive: bool, tail: float) -> _Count:
         if stratum.gold:
             k = stratum.positive if positive else stratum.gold - stratum.positive
             share, (low, high) = k / stratum.gold, clopper_pearson(k, stratum.gold, tail)
-            value, n = value + stratum.size * share, n + k
+            value, n = value + stratum.size * share, n + round(k)
             below.append(stratum.size * (share - low))
             above.append(stratum.size * (high - share))
     unseen = sum(stratum.size for stratum in strata if not stratum.gold)

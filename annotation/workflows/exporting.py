@@ -20,7 +20,7 @@ from annotation.formats.writing import EXPORT_SUFFIXES, GOLD_SUFFIXES, What, wri
 from annotation.workflows.access import Actor, Scope, reading
 from annotation.workflows.gold_source import chosen_release
 from annotation.workflows.release_hashes import names_behind
-from db import files, items, labels, people, releases, states, verdicts
+from db import files, items, labels, people, releases, samples, states, verdicts
 
 __all__ = ["EXPORT_SUFFIXES", "GOLD_SUFFIXES", "What"]
 
@@ -100,6 +100,7 @@ def _export_release(
 
 def exported_items(scope: Scope, all_pks: list[int], *, with_content: bool) -> Iterator[Exported]:
     db, names = scope.db, people.names(scope.db)
+    probabilities = samples.of_project(db, scope.project.id).probabilities()
     for pks in items.batches(all_pks):
         histories, item_states = labels.histories(db, scope.project.id, pks), states.of_items(db, pks)
         judged = verdicts.of_items(db, pks)
@@ -117,5 +118,6 @@ def exported_items(scope: Scope, all_pks: list[int], *, with_content: bool) -> I
                 reason=final.reason if final else "",
                 guideline_unclear=bool(final and final.unclear),
                 self_adjudicated=bool(final and final.own),
+                inclusion_probability=probabilities.get(row.pk),
                 pinned=bool(final and final.pinned),
             )

@@ -19,6 +19,7 @@ from annotation.core.split import Split
 from annotation.core.wording import counted
 from annotation.workflows.access import Actor, Scope, reading
 from annotation.workflows.grouping import By, groups
+from annotation.workflows.judge_tuning import tuning_warnings
 from annotation.workflows.weighting import Sampled, Weights, weighted_gold
 from db import items, verdicts
 
@@ -55,6 +56,7 @@ class Scorecard:
     kappa: Figure
     yes_or_no: bool
     confusion: Confusion
+    weighted: bool = False
 
     def headline(self) -> str:
         """What follows the judge's name in a sentence."""
@@ -63,7 +65,7 @@ class Scorecard:
         return (
             f"misses {self.fn:,} of {counted(self.tp + self.fn, 'positive')} and raises {alarms} "
             f"on {counted(self.fp + self.tn, 'negative')}{invalid}."
-        )
+        ) + " Those are raw counts; the rates are weighted by the sample." * self.weighted
 
 
 @dataclass(frozen=True)
@@ -136,7 +138,7 @@ def judge_report(
             release=chosen.release,
             split=split,
             sample=chosen.sample,
-            warnings=chosen.warnings,
+            warnings=[*tuning_warnings(scope, _chosen_judges(scope, names), gold), *chosen.warnings],
             judges=[
                 JudgeResult(
                     j.scorecard(list(gold), weights), j.scorecard(adjudicated, weights), j.differences(scope)
@@ -216,6 +218,7 @@ class _Judge:
             accuracy=accuracy,
             kappa=kappa,
             yes_or_no=self._yes_or_no,
+            weighted=not weights.equal,
             confusion=Confusion(self._two_labels if self._yes_or_no else labels, table.tolist()),
         )
 

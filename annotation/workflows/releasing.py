@@ -21,7 +21,8 @@ from annotation.workflows.exporting import exported_items
 from annotation.workflows.gold_source import find_release
 from annotation.workflows.release_hashes import Hashes
 from annotation.workflows.release_survey import Survey, survey
-from db import files, items, releases, states
+from annotation.workflows.weighting import sampled_disputes
+from db import files, items, releases, samples, states
 from db.connection import Workspace
 from db.releases import Entry
 
@@ -58,6 +59,9 @@ def make_release(
         try:
             with workspace.write() as db:
                 release = releases.begin(db, scope.project, name, test_share, seed, scope.now)
+                samples.freeze(
+                    db, release, samples.draw_count(scope.db, scope.project.id), sampled_disputes(scope)
+                )
             _store(workspace, release, scope, list(found.gold), sides, facts)
         except BaseException:
             # If the disk is the trouble, the rows stay hidden until the next release removes them.

@@ -49,6 +49,9 @@ class Sampled:
     later: int
     had_gold: int
 
+    def summary(self) -> str:
+        return f"Gold is from a sample of {self.size:,} of {counted(self.population, 'item')}."
+
     def warnings(self, pending: int) -> Iterator[str]:
         if pending and self.had_gold:
             yield (
