@@ -3,10 +3,9 @@
 import hashlib
 import json
 import zipfile
-from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, field
-from itertools import zip_longest
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -49,12 +48,13 @@ def read_copy(source: Source) -> Copy:
         raise BadInput(f"{source.name}: {error}") from None
 
 
-def _read_file(path: Path) -> Copy:
+def _read_file(path: Path, visit: Callable[[Line], None] = lambda line: None) -> Copy:
     copy, content = Copy(), hashlib.sha256()
     for line in _gold_lines(path):
         if isinstance(line, Problem):
             copy.faults.append(f"{line.place}: {line.message}")
             continue
+        visit(line)
         data = json_line(line)
         content.update(data)
         copy.items += 1
@@ -101,40 +101,40 @@ def _dataset(path: Path) -> Iterator[Path | None]:
 
 def _read_folder(folder: Path) -> Copy:
     """The other files are held against the gold itself, since a list of their hashes could be edited too."""
-    copy = _read_file(folder / layout.GOLD)
+    tables = {layout.parquet_file(part): hashlib.sha256() for part in layout.PARTS}
+    expected = tables | {layout.inspect_file(part): hashlib.sha256() for part in layout.PARTS}
+
+    def expect(line: Line) -> None:
+        # An edited line may lack any key, or hold anything under it. Its hash will tell.
+        with suppress(LookupError, TypeError):
+            part = line["split"] or layout.UNSPLIT
+            expected[layout.parquet_file(part)].update(json_line(line))
+            expected[layout.inspect_file(part)].update(json_line(inspect_sample(line)))
+
+    copy = _read_file(folder / layout.GOLD, expect)
     if (folder / layout.STAMP).exists():
         copy.stamp = _stamp(folder / layout.STAMP)
         copy.faults += [] if copy.stamp else [f"{layout.STAMP} is damaged."]
-    for part in layout.PARTS:
-        table, samples = layout.parquet_file(part), layout.inspect_file(part)
-        for name, expected, found in (
-            (table, _of_part(folder, part), _gold_lines(folder / table)),
-            (samples, map(inspect_sample, _of_part(folder, part)), _json_lines(folder / samples)),
-        ):
-            if not _same(expected, found if (folder / name).exists() else iter(())):
-                copy.faults.append(f"{name} is missing, or does not hold what {layout.GOLD} does.")
+    for name, content in expected.items():
+        if _hash_of(folder / name, is_table=name in tables) != content.hexdigest():
+            copy.faults.append(f"{name} is missing, or does not hold what {layout.GOLD} does.")
     return copy
 
 
-def _of_part(folder: Path, part: str) -> Iterator[Line]:
-    lines = (line for line in _gold_lines(folder / layout.GOLD) if not isinstance(line, Problem))
-    return (line for line in lines if (line.get("split") or layout.UNSPLIT) == part)
-
-
-def _json_lines(path: Path) -> Iterator[object]:
-    with path.open("rb") as file:
-        yield from map(json.loads, file)
-
-
-def _same(expected: Iterator[Line], found: Iterator[object]) -> bool:
+def _hash_of(path: Path, *, is_table: bool) -> str | None:
+    """That of no lines for a file that is not there, and None for one that is damaged."""
+    content = hashlib.sha256()
     try:
-        return all(
-            a and isinstance(b, dict) and json_line(a) == json_line(b)
-            for a, b in zip_longest(expected, found)
-        )
-    # An edited line may lack any key, or hold anything under it.
-    except (BadInput, OSError, ValueError, LookupError, TypeError, RecursionError):
-        return False
+        if path.exists() and is_table:
+            copy = _read_file(path)
+            return None if copy.faults else copy.sha256
+        if path.exists():
+            with path.open("rb") as file:
+                for line in file:
+                    content.update(json_line(json.loads(line)))
+    except (BadInput, OSError, ValueError, RecursionError):
+        return None
+    return content.hexdigest()
 
 
 def _stamp(path: Path) -> Stamp | None:
