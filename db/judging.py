@@ -1,7 +1,12 @@
-"""Which items a judge can be asked about, and which it may learn from."""
+"""What a judge's run needs: the items to ask about, those to learn from, and its turn."""
 
-from db.connection import Db, to_json
+from collections.abc import Iterator
+from contextlib import contextmanager
 
+from annotation.core.errors import StorageError
+from db.connection import Db, Workspace, to_json
+
+TURN_SECONDS = 1
 _RELEASED = """FROM release_items r JOIN items i ON i.pk = r.item LEFT JOIN contents c ON c.id = i.content
                WHERE r.release IN (SELECT id FROM releases WHERE project = ?1 AND sha256 IS NOT NULL)"""
 
@@ -34,3 +39,22 @@ def with_relatives(db: Db, project: int, item_ids: list[str]) -> set[int]:
              SELECT i.pk FROM visible_items i LEFT JOIN contents c ON c.id = i.content WHERE i.project = ?1
              AND (i.group_id IN (SELECT group_id FROM known) OR c.sha256 IN (SELECT sha256 FROM known))"""
     return {row[0] for row in db.execute(sql, [project, to_json(item_ids)])}
+
+
+@contextmanager
+def turn(workspace: Workspace, lock_name: str) -> Iterator[None]:
+    """Held by a run, across processes. The system frees it when its holder is killed."""
+    from filelock import FileLock, Timeout
+
+    path = workspace.path.resolve()
+    lock = FileLock(path.with_name(f"{path.name}.judge-{lock_name}.lock"))
+    try:
+        lock.acquire(timeout=TURN_SECONDS)
+    except Timeout:
+        raise StorageError("This judge is running already. Try again when that run has ended.") from None
+    except OSError as error:
+        raise StorageError(f"The folder of {path} cannot be written: {error.strerror or error}.") from None
+    try:
+        yield
+    finally:
+        lock.release()

@@ -75,8 +75,9 @@ class Definition:
             "style": Style(stored["style"]),
             "examples": tuple(Example(**example) for example in stored["examples"]),
         }
-        lists = {key: tuple(stored[key]) for key in ("labels", "fields", "keywords", "members")}
-        return cls(**stored | typed | lists)
+        for key in ("labels", "fields", "keywords", "members"):
+            typed[key] = tuple(stored[key])
+        return cls(**stored | typed)
 
     def summary(self) -> str:
         if self.kind is JudgeKind.KEYWORDS:

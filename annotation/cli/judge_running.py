@@ -1,0 +1,272 @@
+"""judge run, council, versions, prompt and training-data."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from annotation.cli.common import (
+    AsJson,
+    ProjectName,
+    owner,
+    print_json,
+    print_table,
+    printable,
+    say,
+    tell,
+    warn,
+)
+from annotation.core.errors import BadInput
+from annotation.core.judge import Only, Style
+from annotation.core.wording import moment
+
+if TYPE_CHECKING:
+    from annotation.workflows.judge_plans import DryRun
+
+REQUEST_FAILED = 1
+INTERRUPTED = 130
+SECONDS_BETWEEN_LINES = 10
+TIES_LISTED = 20
+
+app = typer.Typer()
+
+JudgeName = Annotated[str, typer.Option("--judge", metavar="NAME", help="NAME@2 is one version of it.")]
+PromptOf = Annotated[
+    str | None, typer.Option("--judge", metavar="NAME", help="Take this judge's prompt, not the rubric's.")
+]
+
+
+@app.command()
+def run(
+    project: ProjectName,
+    judge: JudgeName,
+    model: Annotated[str | None, typer.Option(metavar="M", help="As its server knows it.")] = None,
+    base_url: Annotated[
+        str | None, typer.Option(metavar="URL", help="Usually ends in /v1. Default: $OPENAI_BASE_URL.")
+    ] = None,
+    style: Annotated[
+        Style | None, typer.Option(help="The verdict alone (at first), or quotes first.")
+    ] = None,
+    prompt: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="An edited prompt; `judge prompt` prints one to edit.")
+    ] = None,
+    examples: Annotated[
+        int | None, typer.Option(metavar="N", help="Show it N adjudicated dev items, its mistakes first.")
+    ] = None,
+    example: Annotated[list[str] | None, typer.Option(metavar="ID", help="Show it this item.")] = None,
+    withhold_reasoning: Annotated[
+        bool | None,
+        typer.Option("--withhold-reasoning/--show-reasoning", help="The reasoning in the items."),
+    ] = None,
+    temperature: Annotated[float | None, typer.Option(help="At first 0.")] = None,
+    tuned_on_dev: Annotated[
+        bool | None,
+        typer.Option("--tuned-on-dev/--not-tuned", help="The model was fine-tuned on the dev side."),
+    ] = None,
+    keyword: Annotated[
+        list[str] | None, typer.Option(metavar="PHRASE", help="Without a model: flag items that say this.")
+    ] = None,
+    only: Annotated[Only, typer.Option(help="dev and test are sides of the latest release.")] = Only.ALL,
+    limit: Annotated[int | None, typer.Option(metavar="N", help="Judge at most N more items.")] = None,
+    retry_invalid: Annotated[
+        bool, typer.Option("--retry-invalid", help="Ask again where the verdict is invalid.")
+    ] = False,
+    concurrency: Annotated[int, typer.Option(help="Requests at a time.")] = 4,
+    max_tokens: Annotated[int | None, typer.Option(metavar="N", help="The longest reply.")] = None,
+    timeout: Annotated[float, typer.Option(help="Seconds to wait for a reply.")] = 120,
+    retries: Annotated[int, typer.Option(help="Further tries of a request that failed.")] = 5,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show the first request and the cost; send nothing.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Ask a model for verdicts, with the key in $OPENAI_API_KEY. A repeat resumes.
+
+    What you leave out stays as in the judge's latest version; what you change makes a new version.
+    The judge named `keywords` needs no model.
+    """
+    from annotation.workflows import judge_plans
+    from annotation.workflows.judge_drafts import Changes
+    from annotation.workflows.judge_running import run_judge
+
+    changes = Changes(
+        model=model,
+        style=style,
+        prompt=_read(prompt) if prompt else None,
+        withhold_reasoning=withhold_reasoning,
+        temperature=temperature,
+        examples=examples,
+        example_ids=tuple(example) if example else None,
+        tuned_on_dev=tuned_on_dev,
+        keywords=tuple(keyword) if keyword else None,
+    )
+    order = judge_plans.Order(
+        judge, changes, base_url, only, limit, retry_invalid, concurrency, max_tokens, timeout, retries
+    )
+    if dry_run:
+        _print_dry_run(judge_plans.dry_run(owner(), project, order), as_json)
+        return
+    try:
+        with _progress() as progress:
+            tally = run_judge(owner(), project, order, progress, warn)
+    except KeyboardInterrupt:
+        tell("Stopped. The verdicts so far are kept, and the same command goes on from there.")
+        raise typer.Exit(INTERRUPTED) from None
+    for line in tally.failure_lines():
+        tell(line)
+    if as_json:
+        print_json(tally)
+    else:
+        say(tally.summary())
+    if tally.failed:
+        raise typer.Exit(REQUEST_FAILED)
+
+
+@app.command()
+def council(
+    project: ProjectName,
+    judge: JudgeName,
+    member: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Two or more. Default: those that it has.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Store the vote of several judges as a judge of its own. A tie is an invalid verdict."""
+    from annotation.workflows.judge_council import hold_vote
+
+    count = hold_vote(owner(), project, judge, member or [])
+    if as_json:
+        print_json(count)
+        return
+    say(count.summary())
+    if listed := count.ties[:TIES_LISTED]:
+        say(f"\nTies ({len(listed)} of {len(count.ties):,}; --json has all)")
+        print_table(["id", "votes"], [(tie.id, tie.votes) for tie in listed])
+
+
+@app.command()
+def versions(project: ProjectName, as_json: AsJson = False) -> None:
+    """List the versions of the judges that were run here."""
+    from annotation.workflows import judge_history
+
+    entries = judge_history.versions(owner(), project)
+    if as_json:
+        print_json(
+            {
+                "versions": [
+                    {"name": one.version.full_name, "created_at": one.version.created_at}
+                    | asdict(one.version.definition)
+                    | asdict(one.usage)
+                    for one in entries
+                ]
+            }
+        )
+    elif entries:
+        print_table(
+            ["judge", "is", "verdicts", "invalid", "tokens in", "tokens out", "made"],
+            [
+                (
+                    one.version.full_name,
+                    one.version.definition.summary(),
+                    *asdict(one.usage).values(),
+                    moment(one.version.created_at),
+                )
+                for one in entries
+            ],
+        )
+    else:
+        say("No judge has been run here. Start with `goldlabel judge run`.")
+
+
+@app.command("prompt")
+def print_prompt(project: ProjectName, judge: PromptOf = None, as_json: AsJson = False) -> None:
+    """Print the prompt, to edit and give to `judge run --prompt`."""
+    from annotation.workflows import judge_history
+
+    text = judge_history.prompt(owner(), project, judge)
+    if as_json:
+        print_json({"prompt": text})
+    else:
+        say(text)
+
+
+@app.command()
+def training_data(
+    project: ProjectName,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="Ends in .jsonl.")],
+    release: Annotated[str | None, typer.Option(metavar="NAME", help="Default: the latest.")] = None,
+    judge: PromptOf = None,
+    leave_out: Annotated[
+        list[str] | None, typer.Option(metavar="FIELD=VALUE", help="A category to keep for testing.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Export a release's dev side as chats, for fine-tuning a judge."""
+    from annotation.workflows.training_data import export_training_data
+
+    categories = tuple(map(_category, leave_out or []))
+    written = export_training_data(
+        owner(), project, output, release=release, judge=judge, leave_out=categories
+    )
+    if as_json:
+        print_json(written)
+    else:
+        say(f"Wrote {output}: {written.summary()}")
+
+
+def _category(given: str) -> tuple[str, str]:
+    field, equals, value = given.partition("=")
+    if not (field.strip() and equals):
+        raise BadInput(f"--leave-out {given}: write it as --leave-out FIELD=VALUE.")
+    return field.strip(), value
+
+
+def _read(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise BadInput(f"{path} cannot be read: {error.strerror or error}. Check --prompt.") from None
+    except UnicodeDecodeError:
+        raise BadInput(f"{path} is not UTF-8 text. Save it as that.") from None
+
+
+def _print_dry_run(dry: "DryRun", as_json: bool) -> None:
+    warn(dry.notes)
+    if as_json:
+        print_json({"done": 0, "invalid": 0, "failed": 0} | asdict(dry))
+        return
+    for message in dry.messages:
+        say(f"--- {message['role']}, about {dry.first_item} ---\n{message['content']}\n")
+    say(f"Nothing was sent. {dry.summary()}")
+
+
+@contextmanager
+def _progress() -> Iterator[Callable[[str, float], None]]:
+    """A bar on a terminal; in a log, a line now and then."""
+    if sys.stderr.isatty():
+        from rich import progress as bars
+        from rich.console import Console
+
+        columns = (
+            bars.TextColumn("{task.description}", markup=False),
+            bars.BarColumn(),
+            bars.TimeRemainingColumn(),
+        )
+        with bars.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+            task = bar.add_task("Starting", total=1)
+            yield lambda stage, fraction: bar.update(task, description=printable(stage), completed=fraction)
+        return
+    last = time.monotonic()
+
+    def line(stage: str, fraction: float) -> None:
+        nonlocal last
+        if time.monotonic() - last >= SECONDS_BETWEEN_LINES:
+            last = time.monotonic()
+            tell(stage)
+
+    yield line
