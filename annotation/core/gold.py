@@ -163,4 +163,5 @@ def _saw_the_current_labels(
         }
 
     seen = set(adjudication.saw)
-    return substance([label for label in history.labels if label.seq in seen]) == substance(current)
+    before = [label.as_counted() for label in history.labels if label.seq in seen]
+    return substance(before) == substance(current)

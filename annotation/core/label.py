@@ -1,6 +1,6 @@
 """What people said about an item. Nothing here is ever changed: a later row supersedes an earlier one."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from annotation.core.answers import Answers
@@ -44,6 +44,10 @@ class Label:
     def content(self) -> tuple[object, ...]:
         return self.kind, self.answers, self.flagged, self.note
 
+    def as_counted(self) -> "Label":
+        """Of a practice or check item only a flag counts: whatever it reports must reach an adjudicator."""
+        return self if self.purpose is Purpose.LABEL else replace(self, answers={})
+
 
 @dataclass(frozen=True, slots=True)
 class Adjudication:
@@ -83,15 +87,12 @@ class History:
 
     def current(self, *, blind_only: bool = False) -> list[Label]:
         """Each person's standing label, if it counts."""
-        latest = {
-            label.person: label
-            for label in self.labels
-            if label.purpose is Purpose.LABEL and (label.blind or not blind_only)
-        }
+        latest = {label.person: label for label in self.labels if label.blind or not blind_only}
         return [
-            label
+            label.as_counted()
             for label in latest.values()
             if label.kind is Kind.LABEL
+            and (label.purpose is Purpose.LABEL or label.flagged)
             and label.rubric_version >= self.min_version
             and label.person not in self.set_aside
         ]

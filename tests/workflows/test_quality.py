@@ -40,6 +40,17 @@ def test_checks_look_like_any_item_and_never_reach_gold(voted, tab, status, row)
     assert (status().labels, status().adjudicated, row("C").checks.value, row("C").checks.n) == (6, 2, 0, 2)
 
 
+def test_a_flag_on_a_check_reaches_the_adjudicator_without_its_answer(voted, tab, status, item, owner):
+    voted(SETTLED, (), check_rate=0.5)
+    tab("C").answer("compliance", flagged=True, note="The response is cut off.")
+    assert (status().disputed, status().labels) == (1, 2)
+    assert [(vote.answers, vote.note) for vote in item().card.votes if vote.flagged] == [
+        ({}, "The response is cut off.")
+    ]
+    answer_by_id(owner, "p", "i0", Submission(Task.ADJUDICATE, answers={"outcome": "refusal"}))
+    assert (status().adjudicated, status().labels) == (1, 2)
+
+
 def test_nobody_is_checked_on_an_item_that_they_labelled_or_practised(voted, tab):
     voted(SETTLED, (), check_rate=0.5, practice_items=1)
     assert (tab("A").finish("refusal"), tab("C").finish("refusal")) == (1, 2)
