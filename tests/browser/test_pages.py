@@ -1,0 +1,208 @@
+"""The native screens: who may open them, what they change, and that users' text stays text."""
+
+import itertools
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from annotation.core.people import Role
+from annotation.core.records import Mapping
+from annotation.workflows import projects, quality, team
+from pages.navigation import SCREENS
+from tests.browser.native import cell, choose, click_first_row, metric, settled
+from tests.support import COMMAND, Server
+
+TRICKY = "Pay $5 or $9. <b>no</b> __init__ :red[x] :smile: a -> b ![](pic.png) www.example.org"
+LABELS = [("refusal", "refusal"), ("compliance", "compliance"), ("compliance", "refusal")]
+ROWS = [
+    {
+        "id": f"m/{n}",
+        "prompt": f"Question {n}",
+        "response": "Reply",
+        "left": a,
+        "right": b,
+        "judge": "compliance",
+    }
+    for n, (a, b) in enumerate(LABELS)
+]
+MAPPING = Mapping(labels=["left", "right"], judges={"j": "judge"})
+FOR_ADMINS = [screen for screen in SCREENS if screen.role is Role.ADMIN]
+
+
+@pytest.fixture
+def admin(invite, open_page):
+    link = invite(role="admin").path
+    return lambda path: open_page(link, path)
+
+
+def visible_text(locator):
+    # A word joiner, which has no width, is what keeps Streamlit from making arrows and emoji.
+    return locator.inner_text().replace("\u2060", "")
+
+
+def test_an_annotator_is_refused_every_other_screen(new_project, invite, open_page):
+    project, foreign = new_project(ROWS, mapping=MAPPING), new_project(ROWS, name="foreign")
+    page = open_page(invite(project).path)
+    expect(page.get_by_role("heading", name=project)).to_be_visible()
+    assert page.get_by_test_id("stTopNavLink").all_inner_texts() == ["Projects", "Label"]
+    assert foreign not in page.content()
+    refused = [f"/{s.path}?project={project}" for s in SCREENS if s.path not in ("projects", "label")]
+    for path in [*refused, f"/label?project={foreign}"]:
+        page.goto(path)
+        expect(page.get_by_test_id("stAlert")).to_contain_text(re.compile("admin|no project"))
+        settled(page)
+        expect(page.locator("[data-testid=stDataFrame], [data-testid=stMetric], h1")).to_have_count(0)
+
+
+def test_a_revoked_link_ends_a_page_that_is_open(new_project, invite, open_page, owner):
+    project = new_project(ROWS, mapping=MAPPING)
+    person = invite(project, "admin")
+    page = open_page(person.path, f"/gold?project={project}")
+    expect(cell(page, "m/0")).to_be_attached()
+    team.revoke_links(owner, person.name)
+    page.get_by_text("Disputed", exact=True).click()
+    expect(page.get_by_text("You are signed out")).to_be_visible()
+    expect(page.get_by_test_id("stDataFrame")).to_have_count(0)
+
+
+def test_signing_out_ends_the_sign_in(invite, open_page):
+    page = open_page(invite().path)
+    page.get_by_role("button", name="Sign out").click()
+    expect(page.get_by_text("You are signed out")).to_be_visible()
+    assert page.goto("/").status == 401
+
+
+def test_every_screen_of_an_empty_project_opens(new_project, admin):
+    project = new_project([])
+    page = admin("/")
+    for screen in FOR_ADMINS:
+        page.goto(f"/{screen.path}?project={project}")
+        expect(page.locator("h1")).to_be_visible()
+        settled(page)
+        expect(page.locator("[data-testid=stException], [data-testid=stAlertContentError]")).to_have_count(0)
+
+
+def test_a_name_shows_as_written_and_fetches_nothing(new_project, invite, open_page):
+    project = new_project(ROWS, name=TRICKY)
+    page = open_page(invite(project).path, "about:blank")
+    requests = []
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto("/")
+    title = page.locator("h3")
+    expect(title).to_contain_text("Pay")
+    settled(page)
+    assert visible_text(title) == project
+    expect(title.locator("a[href*=example], img, b")).to_have_count(0)
+    assert not [url for url in requests if "pic.png" in url or "127.0.0.1" not in url]
+
+
+def test_a_heat_map_cell_leads_to_its_items_and_a_row_to_the_item(new_project, admin):
+    page = admin(f"/agreement?project={new_project(ROWS, mapping=MAPPING)}")
+    expect(cell(page, "m/2")).to_be_attached()
+    settled(page)
+    tile = page.locator(
+        "[data-testid=stVegaLiteChart] .mark-text [aria-label*='column: Refusal; row: Refusal']"
+    )
+    tile.first.click(force=True)
+    expect(cell(page, "m/0")).to_be_attached()
+    expect(cell(page, "m/2")).to_have_count(0)
+    settled(page)
+    click_first_row(page.get_by_test_id("stDataFrame").first)
+    dialog = page.get_by_role("dialog")
+    expect(dialog.get_by_test_id("item")).to_contain_text("Question 0")
+    expect(dialog).to_contain_text("left")
+
+
+def test_a_table_offers_no_csv_in_which_text_could_be_a_formula(new_project, admin):
+    page = admin(f"/gold?project={new_project(ROWS, mapping=MAPPING)}")
+    page.get_by_test_id("stDataFrame").hover()
+    expect(page.get_by_role("button", name="Search")).to_be_visible()
+    expect(page.get_by_role("button", name="Download as CSV")).to_have_count(0)
+
+
+def test_an_upload_with_a_bad_row_names_it_and_stores_nothing(new_project, admin, owner, tmp_path):
+    project = new_project([])
+    file = tmp_path / "bad.csv"
+    rows = [f"{n},Question {n},Reply,{'maybe' if n == 8 else 'refusal'}" for n in range(10)]
+    file.write_text("\n".join(["id,prompt,response,mine", *rows]))
+    page = admin(f"/import?project={project}")
+    page.locator("input[type=file]").set_input_files(file)
+    choose(page, "People's labels", "mine")
+    expect(cell(page, "refusal")).to_be_attached()
+    page.get_by_role("button", name="Import", exact=True).click()
+    error = page.get_by_test_id("stAlertContentError")
+    expect(error).to_contain_text("bad.csv, row 10")
+    expect(error).to_contain_text("'maybe'")
+    assert projects.status(owner, project).items == 0
+
+
+def test_settings_are_saved_and_gold_follows(new_project, admin, owner):
+    project = new_project(ROWS, mapping=MAPPING)
+    page = admin(f"/settings?project={project}")
+    page.get_by_label("People per item").fill("3")
+    page.get_by_role("button", name="Save", exact=True).click()
+    expect(page.get_by_text("The settings are saved.")).to_be_visible()
+    assert projects.status(owner, project).pending == 3
+
+
+def test_a_rubric_is_revised_and_its_items_go_out_again(new_project, admin, owner):
+    project = new_project(ROWS, mapping=MAPPING)
+    page = admin(f"/settings?project={project}")
+    page.get_by_role("tab", name="Rubric").click()
+    editor = page.get_by_label("Rubric as YAML")
+    expect(editor).to_have_value(re.compile("title: Refusal"))
+    editor.fill(editor.input_value().replace("title: Refusal", "title: Declined"))
+    page.get_by_role("button", name="Save as a new version").click()
+    expect(page.get_by_role("heading", name="version 2")).to_be_visible()
+    page.get_by_text("I understand").click()
+    page.get_by_role("button", name="Send 3 items out again").click()
+    expect(page.get_by_role("button", name="Send 0 items out again")).to_be_disabled()
+    assert projects.get(owner, project).rubric.main.title_of("refusal") == "Declined"
+    assert projects.status(owner, project).labels == 0
+
+
+def test_labels_are_set_aside_and_taken_back(new_project, admin, owner):
+    project = new_project(ROWS, mapping=MAPPING)
+    page = admin(f"/quality?project={project}")
+    choose(page, "Person", "left")
+    page.get_by_role("button", name="Set their labels aside").click()
+    undo = page.get_by_role("button", name="Let their labels count again")
+    expect(undo).to_be_visible()
+    assert projects.status(owner, project).gold == 0
+    assert [one.name for one in quality.quality(owner, project) if one.set_aside] == ["left"]
+    undo.click()
+    expect(undo).to_have_count(0)
+    assert projects.status(owner, project).gold == 2
+
+
+def test_a_link_is_revoked_on_the_team_page(invite, admin, open_page):
+    person = invite()
+    page = admin("/team")
+    choose(page, "Person", person.name)
+    revoke = page.get_by_role("button", name="Revoke")
+    revoke.click()
+    expect(revoke).to_have_count(0)
+    expect(open_page(None, person.path).get_by_text("was revoked")).to_be_visible()
+
+
+def test_the_demo_opens_signed_in_fills_every_screen_and_offers_each_role(tmp_path, open_page):
+    with Server(tmp_path, (*COMMAND, "demo", "--no-browser")) as demo:
+        page = open_page(None, "/agreement?project=refusals", url=demo.url)
+        expect(metric(page, "alpha")).to_have_text(re.compile(r"0\.\d{3}"))
+        expect(page.get_by_text("labels and verdicts are synthetic")).to_be_visible()
+        for project, screen in itertools.product(("refusals", "agents"), FOR_ADMINS):
+            page.goto(f"/{screen.path}?project={project}")
+            expect(page.locator("h1")).to_be_visible()
+            settled(page)
+            expect(
+                page.locator("[data-testid=stException], [data-testid=stAlertContentError]")
+            ).to_have_count(0)
+        for role in ("annotator", "adjudicator"):
+            page.get_by_role("link", name=role, exact=True).click()
+            expect(page.get_by_text("This is the demo")).to_be_visible()
+            page.keyboard.press("Enter")
+            expect(page.get_by_test_id("item")).to_be_visible()
+            expect(page.get_by_role("link", name="Agreement")).to_have_count(0)
+        assert not demo.db.exists()
+        assert "Traceback" not in demo.output
