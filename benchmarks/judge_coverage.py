@@ -37,9 +37,8 @@ def second_opinions(size: int, people: int, a: float, b: float) -> tuple[str, st
 
 
 def main() -> None:
-    print(
-        "| positives | negatives | true area | equal spread | positives twice as spread |\n|---|---|---|---|---|"
-    )
+    print("| positives | negatives | true area | equal spread | positives twice as spread |")
+    print("|---|---|---|---|---|")
     for case in ((10, 10, 0.95), (15, 35, 0.8), (10, 300, 0.9), (200, 250, 0.7), (200, 250, 0.98)):
         print("|", " | ".join(map(str, (*case, area(*case, 1), area(*case, 2)))), "|")
     print("\n| items | people | positive | person's miss rate | judge's |\n|---|---|---|---|---|")

@@ -152,6 +152,16 @@ def reopened(db: Db, project: int, before: float | None = None) -> set[int]:
     return {row[0] for row in db.execute(sql, [project, before])}
 
 
+def count_by_origin(db: Db, project: int) -> dict[str | None, int]:
+    """Labels and final labels by who their import said made them; under None, those given here."""
+    sql = """SELECT m.labelled_by, count(*)
+             FROM (SELECT item, import_id FROM visible_labels WHERE label IS NOT NULL AND purpose = 'label'
+                   UNION ALL SELECT item, import_id FROM visible_adjudications WHERE label IS NOT NULL) l
+             JOIN items i ON i.pk = l.item LEFT JOIN imports m ON m.id = l.import_id
+             WHERE i.project = ? GROUP BY 1"""
+    return dict(db.execute(sql, [project]).fetchall())
+
+
 def record_sightings(db: Db, pks: Iterable[int], person: int) -> None:
     db.executemany("INSERT OR IGNORE INTO sightings VALUES (?, ?)", ((pk, person) for pk in pks))
 

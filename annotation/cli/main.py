@@ -10,6 +10,7 @@ from annotation.cli import (
     agreement,
     estimates,
     files,
+    judge_checks,
     judge_running,
     judges,
     labelling,
@@ -33,6 +34,7 @@ for group in (serving, projects, files, labelling, agreement, estimates, quality
     app.add_typer(group.app)
 app.add_typer(releases.commands)
 app.add_typer(releases.app, name="releases")
+judges.app.add_typer(judge_checks.app)
 judges.app.add_typer(judge_running.app)
 app.add_typer(judges.app, name="judge")
 app.add_typer(rubrics.app, name="rubric")

@@ -24,7 +24,7 @@ def person_against_person(votes: Counts) -> BinaryRates:
 
 
 def judge_against_person(votes: Counts, flagged: NDArray[np.bool_]) -> BinaryRates:
-    """An item weighs as much as the chance that a person, drawn from those who labelled it, took that side."""
+    """On each side, an item weighs as much as the share of its labels that took that side."""
     rates: list[Figure] = []
     for side, took_it, contradicts in zip(_SIDES, votes.T, (~flagged, flagged), strict=True):
         used = took_it > 0

@@ -20,6 +20,7 @@ from annotation.core.wording import counted
 from annotation.workflows.access import Actor, Scope, reading
 from annotation.workflows.grouping import By, groups
 from annotation.workflows.judge_tuning import tuning_warnings
+from annotation.workflows.sending_back import second_look_warnings
 from annotation.workflows.weighting import Sampled, Weights, weighted_gold
 from db import items, verdicts
 
@@ -117,40 +118,58 @@ def judge_report(
     all_gold: bool = False,
 ) -> JudgeReport:
     with reading(actor, project) as scope:
-        db, rubric = scope.db, scope.project.rubric
-        positive = positive or rubric.positive
-        positive_labels = rubric.group(positive)
-        if len(positive_labels) == len(rubric.main.labels):
-            raise BadInput(f"{positive!r} holds every label, so a judge could not be wrong. Choose another.")
-        chosen = weighted_gold(scope, release, split, all_gold=all_gold)
-        gold, weights = chosen.labels, chosen.weights
-        judges = [
-            _Judge(name, verdicts.labels_by(db, judge, rubric.main.id), gold, rubric, positive)
-            for name, judge in _chosen_judges(scope, names).items()
-        ]
-        adjudicated = [item for item, (_, state) in gold.items() if state is State.ADJUDICATED]
-        return JudgeReport(
-            positive=positive,
-            positive_labels=positive_labels,
-            gold=len(gold),
-            open_disputes=chosen.open_disputes,
-            pending=chosen.pending,
-            release=chosen.release,
-            split=split,
-            sample=chosen.sample,
-            warnings=[*tuning_warnings(scope, _chosen_judges(scope, names), gold), *chosen.warnings],
-            judges=[
-                JudgeResult(
-                    j.scorecard(list(gold), weights), j.scorecard(adjudicated, weights), j.differences(scope)
-                )
-                for j in judges
-            ],
-            rows=[
-                (key, [j.scorecard([pk for pk in pks if pk in gold], within) for j in judges])
-                for key, pks in groups(scope, by)
-                for within in [weights.within(pks)]
-            ],
-        )
+        return report_in(scope, names, positive, by, release, split, all_gold=all_gold)
+
+
+def report_in(
+    scope: Scope,
+    names: Sequence[str],
+    positive: str | None,
+    by: Sequence[str],
+    release: str | None,
+    split: Split | None,
+    *,
+    all_gold: bool,
+) -> JudgeReport:
+    """For a caller whose other figures must come from the same snapshot."""
+    db, rubric = scope.db, scope.project.rubric
+    positive = positive or rubric.positive
+    positive_labels = rubric.group(positive)
+    if len(positive_labels) == len(rubric.main.labels):
+        raise BadInput(f"{positive!r} holds every label, so a judge could not be wrong. Choose another.")
+    chosen = weighted_gold(scope, release, split, all_gold=all_gold)
+    gold, weights = chosen.labels, chosen.weights
+    judges = [
+        _Judge(name, verdicts.labels_by(db, judge, rubric.main.id), gold, rubric, positive)
+        for name, judge in _chosen_judges(scope, names).items()
+    ]
+    adjudicated = [item for item, (_, state) in gold.items() if state is State.ADJUDICATED]
+    return JudgeReport(
+        positive=positive,
+        positive_labels=positive_labels,
+        gold=len(gold),
+        open_disputes=chosen.open_disputes,
+        pending=chosen.pending,
+        release=chosen.release,
+        split=split,
+        sample=chosen.sample,
+        warnings=[
+            *tuning_warnings(scope, _chosen_judges(scope, names), gold),
+            *chosen.warnings,
+            *second_look_warnings(scope, chosen),
+        ],
+        judges=[
+            JudgeResult(
+                j.scorecard(list(gold), weights), j.scorecard(adjudicated, weights), j.differences(scope)
+            )
+            for j in judges
+        ],
+        rows=[
+            (key, [j.scorecard([pk for pk in pks if pk in gold], within) for j in judges])
+            for key, pks in groups(scope, by)
+            for within in [weights.within(pks)]
+        ],
+    )
 
 
 def _chosen_judges(scope: Scope, names: Sequence[str]) -> dict[str, int]:

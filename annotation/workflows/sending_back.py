@@ -6,9 +6,11 @@ from annotation.core.answers import checked_text
 from annotation.core.errors import BadInput, shorten
 from annotation.core.gold import State
 from annotation.core.label import Adjudication, Task
-from annotation.workflows.access import Actor, writing
+from annotation.workflows.access import Actor, Scope, writing
 from annotation.workflows.deriving import refresh
+from annotation.workflows.gold_source import find_release
 from annotation.workflows.lookup import item_by_id
+from annotation.workflows.weighting import WeightedGold
 from db import labels, states
 from db.labels import Origin
 
@@ -35,3 +37,15 @@ def send_back(actor: Actor, project: str, item_ids: Sequence[str], reason: str =
             refresh(db, scope.project, [pk])
             sent.append(item_id)
     return sent
+
+
+def second_look_warnings(scope: Scope, gold: WeightedGold) -> list[str]:
+    """Mending gold only where a judge disagrees with it can move that judge's figures one way only."""
+    made = find_release(scope, gold.release).created_at if gold.release else None
+    count = len(labels.reopened(scope.db, scope.project.id, made) & gold.labels.keys())
+    if not count:
+        return []
+    return [
+        f"Gold items that were sent back and settled again: {count:,}. "
+        "If they were picked because a judge disagreed, that judge looks better than it is."
+    ]

@@ -1,0 +1,245 @@
+"""judge check, compare, scores, threshold, html and send-back."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from annotation.cli.common import (
+    AsJson,
+    ByFields,
+    ProjectName,
+    ReleaseName,
+    SplitName,
+    name_the_release,
+    owner,
+    print_json,
+    print_table,
+    say,
+    warn,
+)
+from annotation.core.exhibit import Table
+from annotation.core.figure import describe
+from annotation.core.wording import counted
+
+if TYPE_CHECKING:
+    from annotation.workflows.judge_bench import Basis
+    from annotation.workflows.judge_pairing import Pairing
+
+CHECK_FAILED = 1
+
+app = typer.Typer()
+Judge = Annotated[str, typer.Option(metavar="NAME", help="The judge.", show_default=False)]
+Positive = Annotated[str | None, typer.Option(metavar="GROUP", help="The group or label to catch.")]
+AllGold = Annotated[
+    bool, typer.Option("--all-gold", help="Disregard the sample: use every gold item, unweighted.")
+]
+MaxMisses = Annotated[float | None, typer.Option(metavar="X", help="From 0 to 1: 0.05 is 5%.")]
+MaxFalseAlarms = Annotated[float | None, typer.Option(metavar="Y", help="From 0 to 1.")]
+
+
+@app.command()
+def check(
+    project: ProjectName,
+    judge: Judge,
+    max_miss_rate: MaxMisses = None,
+    max_false_alarm_rate: MaxFalseAlarms = None,
+    positive: Positive = None,
+    release: ReleaseName = None,
+    split: SplitName = None,
+    all_gold: AllGold = False,
+    as_json: AsJson = False,
+) -> None:
+    """A gate for CI: exit 1 unless gold shows that the judge keeps to the limits."""
+    from annotation.workflows.judge_bench import Against
+    from annotation.workflows.judge_exhibits import ABOUT_GATE, gate_table
+    from annotation.workflows.judge_gate import Limits, check_judge
+
+    limits = Limits(max_miss_rate, max_false_alarm_rate)
+    gate = check_judge(owner(), project, judge, limits, Against(positive, release, split, all_gold))
+    _begin(gate.basis, release, as_json)
+    if as_json:
+        print_json(_flat(asdict(gate)))
+    else:
+        _show(ABOUT_GATE, gate_table(gate))
+        say(f"\n{gate.summary()}")
+    if not gate.passed:
+        raise typer.Exit(CHECK_FAILED)
+
+
+@app.command()
+def compare(
+    project: ProjectName,
+    judge: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Default: every judge. Two get a paired test.")
+    ] = None,
+    positive: Positive = None,
+    by: ByFields = None,
+    release: ReleaseName = None,
+    split: SplitName = None,
+    all_gold: AllGold = False,
+    limit: Annotated[int, typer.Option(min=0, help="How many flipped items to list; --json has all.")] = 10,
+    as_json: AsJson = False,
+) -> None:
+    """Set judges, or versions of one, beside each other and beside people."""
+    from annotation.workflows import judge_exhibits as exhibits
+    from annotation.workflows.judge_bench import Against
+    from annotation.workflows.judge_comparison import compare_judges
+    from annotation.workflows.judge_pairing import pair_judges
+
+    against = Against(positive, release, split, all_gold)
+    result = compare_judges(owner(), project, judge or [], against, by or [])
+    field, names = result.overall, judge or [one.name for one in result.overall.judges]
+    pairing = pair_judges(owner(), project, names[0], names[1], against) if len(names) == 2 else None
+    _begin(result.basis, release, as_json)
+    if as_json:
+        paired = pairing and {key: value for key, value in asdict(pairing).items() if key != "basis"}
+        rows = {"rows": [{"by": key} | asdict(one) for key, one in result.rows]} if by else {}
+        print_json(asdict(field) | {"paired": paired} | asdict(result.basis) | rows)
+        return
+    _show(
+        "Against gold. No other judge beats one on the front on both rates.", exhibits.standings_table(field)
+    )
+    _show(exhibits.ABOUT_PEOPLE, exhibits.people_table(field))
+    if field.pairs:
+        _show(exhibits.ABOUT_PAIRS, exhibits.pairs_table(field))
+    if by:
+        _show("The same for each value.", exhibits.by_field_table(result, by))
+    if pairing:
+        _print_pairing(pairing, limit)
+    elif len(names) > 2:
+        say("\nFor a paired test, name two judges with --judge.")
+
+
+@app.command()
+def scores(
+    project: ProjectName,
+    judge: Judge,
+    positive: Positive = None,
+    release: ReleaseName = None,
+    split: SplitName = None,
+    all_gold: AllGold = False,
+    as_json: AsJson = False,
+) -> None:
+    """Show how well a judge's scores separate, and whether they are true probabilities."""
+    from annotation.workflows import judge_exhibits as exhibits
+    from annotation.workflows.judge_bench import Against
+    from annotation.workflows.judge_scores import judge_scores
+
+    result = judge_scores(owner(), project, judge, Against(positive, release, split, all_gold))
+    _begin(result.basis, release, as_json)
+    if as_json:
+        print_json(_flat(asdict(result)))
+        return
+    area = f"Area under the ROC curve (approximate interval): {describe(result.area, digits=3)}."
+    _show(f"{area} {exhibits.ABOUT_AREA}", exhibits.cuts_table(result))
+    if result.probabilities:
+        _show("If scores are probabilities, the last two columns match.", exhibits.bands_table(result))
+    else:
+        say(f"\n{exhibits.NOT_PROBABILITIES}")
+
+
+@app.command()
+def threshold(
+    project: ProjectName,
+    judge: Judge,
+    max_miss_rate: Annotated[float, typer.Option(metavar="X", help="Between 0 and 1: 0.05 is 5%.")],
+    positive: Positive = None,
+    release: ReleaseName = None,
+    split: SplitName = None,
+    all_gold: AllGold = False,
+    as_json: AsJson = False,
+) -> None:
+    """Find the cut-off for a judge's scores that holds a miss rate with 95% confidence."""
+    from annotation.workflows.judge_bench import Against
+    from annotation.workflows.judge_exhibits import ABOUT_CUT_OFF, percent
+    from annotation.workflows.judge_scores import judge_threshold
+
+    found = judge_threshold(
+        owner(), project, judge, max_miss_rate, Against(positive, release, split, all_gold)
+    )
+    _begin(found.basis, release, as_json)
+    if as_json:
+        print_json(_flat(asdict(found)))
+        warn([found.summary()] if found.threshold is None else [])
+        return
+    say(found.summary())
+    if found.threshold is not None:
+        rates = percent(found.miss_rate), percent(found.false_alarm_rate)
+        _show(ABOUT_CUT_OFF, Table(["Miss rate", "False-alarm rate"], [rates]))
+
+
+@app.command()
+def html(
+    project: ProjectName,
+    judge: Judge,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="Such as report.html.")],
+    max_miss_rate: MaxMisses = None,
+    max_false_alarm_rate: MaxFalseAlarms = None,
+    positive: Positive = None,
+    by: ByFields = None,
+    release: ReleaseName = None,
+    split: SplitName = None,
+    all_gold: AllGold = False,
+    as_json: AsJson = False,
+) -> None:
+    """Write one self-contained report on a judge. With a limit, it includes the gate."""
+    from annotation.workflows.judge_bench import Against
+    from annotation.workflows.judge_document import judge_document, write_document
+    from annotation.workflows.judge_gate import Limits
+
+    against, limits = Against(positive, release, split, all_gold), Limits(max_miss_rate, max_false_alarm_rate)
+    write_document(owner(), output, judge_document(owner(), project, judge, against, limits, by or []))
+    if as_json:
+        print_json({"path": str(output)})
+    else:
+        say(f"Wrote {output}.")
+
+
+@app.command("send-back")
+def send_items_back(
+    project: ProjectName,
+    item_ids: Annotated[list[str], typer.Argument(metavar="ID...", show_default=False)],
+    reason: Annotated[str, typer.Option(help="For the item's history; no adjudicator is shown it.")] = "",
+    acting_as: Annotated[str | None, typer.Option("--as", metavar="NAME", help="The admin who asks.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Take items out of gold until an adjudicator has looked at them again."""
+    from annotation.workflows.sending_back import send_back
+
+    sent = send_back(owner(acting_as), project, item_ids, reason)
+    warn(f"{item_id!r} is in dispute already." for item_id in dict.fromkeys(item_ids) if item_id not in sent)
+    if as_json:
+        print_json({"sent_back": sent})
+    else:
+        say(f"Sent {counted(len(sent), 'item')} back to adjudication.")
+
+
+def _begin(basis: "Basis", release: str | None, as_json: bool) -> None:
+    name_the_release(release, basis.release)
+    warn(basis.warnings)
+    if not as_json:
+        say(f"{basis.summary()} Intervals are 95%.")
+
+
+def _flat(result: dict[str, Any]) -> dict[str, Any]:
+    """What a result rests on stands beside it, as in `judge report`."""
+    basis: dict[str, Any] = result.pop("basis")
+    return result | basis
+
+
+def _show(introduction: str, table: Table) -> None:
+    from textwrap import fill
+
+    say(f"\n{fill(introduction, 100)}\n")
+    print_table(table.header, table.rows)
+
+
+def _print_pairing(pairing: "Pairing", limit: int) -> None:
+    from annotation.workflows.judge_exhibits import ABOUT_TEST, flips_table, tests_table
+
+    _show(f"{pairing.summary()} {ABOUT_TEST}", tests_table(pairing))
+    flips = flips_table(pairing)
+    if listed := flips.rows[:limit]:
+        _show(f"Flipped items ({len(listed):,} of {len(flips.rows):,})", Table(flips.header, listed))

@@ -1,0 +1,95 @@
+"""A gate for CI: a judge passes only if the gold shows, with 95% confidence, that it keeps to the limits."""
+
+from dataclasses import dataclass
+
+from annotation.core.errors import BadInput
+from annotation.core.figure import Figure, Undefined, number
+from annotation.core.wording import counted
+from annotation.stats.threshold import items_needed
+from annotation.workflows.access import Actor, reading
+from annotation.workflows.judge_bench import Against, Basis, Bench
+from annotation.workflows.weighting import ONE_SIDED
+
+
+@dataclass(frozen=True)
+class Limits:
+    miss_rate: float | None = None
+    false_alarm_rate: float | None = None
+
+    def __post_init__(self) -> None:
+        for name, limit in (("miss", self.miss_rate), ("false-alarm", self.false_alarm_rate)):
+            if limit is not None and not 0 <= limit <= 1:
+                raise BadInput(
+                    f"The highest {name} rate is {limit:g}; it must be from 0 to 1, such as 0.05 for 5%."
+                )
+
+    def __bool__(self) -> bool:
+        return self.miss_rate is not None or self.false_alarm_rate is not None
+
+
+@dataclass(frozen=True)
+class Check:
+    """`rate` counts an invalid or missing verdict as an error. `upper_bound` is one-sided."""
+
+    name: str
+    limit: float
+    rate: Figure
+    upper_bound: float | None
+    passed: bool
+    reason: str
+
+
+@dataclass(frozen=True)
+class Gate:
+    judge: str
+    passed: bool
+    checks: list[Check]
+    invalid: int
+    missing: int
+    basis: Basis
+
+    def summary(self) -> str:
+        return (
+            f"{self.judge} {'passes' if self.passed else 'fails'}. Counted as errors: "
+            f"{counted(self.invalid, 'invalid verdict')} and {self.missing:,} missing."
+        )
+
+
+def check_judge(actor: Actor, project: str, name: str, limits: Limits, against: Against) -> Gate:
+    with reading(actor, project) as scope:
+        return gate(Bench(scope, against), name, limits)
+
+
+def gate(bench: Bench, name: str, limits: Limits) -> Gate:
+    if not limits:
+        raise BadInput(
+            "Give --max-miss-rate, --max-false-alarm-rate or both: without a limit all would pass."
+        )
+    said, gold = bench.said(name), list(bench.truth)
+    rates = bench.weights.error_rates(bench.truth, said.flags, invalid_is_wrong=True)
+    bounds = bench.weights.error_rates(bench.truth, said.flags, ONE_SIDED, invalid_is_wrong=True)
+    checks = []
+    for rate, side in (("miss_rate", "positive"), ("false_alarm_rate", "negative")):
+        if (limit := getattr(limits, rate)) is not None:
+            figure, bound = getattr(rates, rate), getattr(bounds, rate)
+            if (side == "positive") not in bench.truth.values():
+                figure = bound = Undefined(f"there is no {side} gold item")
+            checks.append(_check(rate, side, limit, figure, bound))
+    passed = all(check.passed for check in checks)
+    return Gate(name, passed, checks, said.invalid(gold), said.missing(gold), bench.basis([name]))
+
+
+def _check(name: str, side: str, limit: float, rate: Figure, bound: Figure) -> Check:
+    if isinstance(bound, Undefined):
+        return Check(name, limit, rate, None, False, f"It is undefined: {bound.reason}.")
+    if bound.high <= limit:
+        reason = "Its upper bound is within the limit."
+    elif bound.value > limit:
+        reason = "The measured rate is over the limit."
+    elif limit == 0:
+        reason = "No amount of gold can show a rate of 0."
+    else:
+        reason = "The measured rate is within the limit, but there is too little gold to be sure."
+        if bound.n < (needed := items_needed(limit)):
+            reason += f" Even without an error, {number(limit, percent=True)} takes {needed:,} {side}s."
+    return Check(name, limit, rate, bound.high, bound.high <= limit, reason)
