@@ -1,0 +1,26 @@
+"""What the screens about judges ask for, and say of the gold behind their figures."""
+
+import streamlit as st
+
+from annotation.workflows.judge_bench import Against, Basis
+from pages.parts.context import Context
+from pages.parts.release_choice import choose_gold
+from pages.parts.text import literal
+
+
+def choose_against(context: Context) -> Against:
+    rubric = context.project.rubric
+    positive = st.selectbox(
+        "Positive",
+        list(dict.fromkeys([rubric.positive, *rubric.groups, *rubric.main.label_ids])),
+        format_func=rubric.main.title_of,
+        width=200,
+        help="What the judge must catch.",
+    )
+    return Against(positive, *choose_gold(context))
+
+
+def state_basis(basis: Basis) -> None:
+    st.caption(literal(basis.summary()))
+    if basis.warnings:
+        st.warning(literal(" ".join(basis.warnings)), icon=":material/warning:")

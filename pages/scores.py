@@ -1,0 +1,77 @@
+"""A judge's numeric scores: where to cut them, how well they separate, and what they mean."""
+
+import streamlit as st
+
+from annotation.core.exhibit import Plot
+from annotation.workflows import judge_exhibits as exhibits
+from annotation.workflows.judge_bench import Against
+from annotation.workflows.judge_scores import Scores, judge_scores, judge_threshold, scoring_judges
+from pages.parts.context import Context
+from pages.parts.exhibits import draw_plot, draw_table
+from pages.parts.figures import figure_card, in_table
+from pages.parts.frame import empty, heading
+from pages.parts.judge_choice import choose_against, state_basis
+from pages.parts.text import literal
+
+
+def scores(context: Context) -> None:
+    heading(context, "Scores", "For a judge that gives a number: the higher, the more likely positive.")
+    names = scoring_judges(context.actor, context.name)
+    if not names:
+        message = "No judge has given scores here. Import a file with a column of them."
+        empty(context, message, "import", "Import scores")
+        return
+    with st.container(horizontal=True):
+        name = st.selectbox("Judge", names, key=context.key("scoring-judge"), width=260)
+        against = choose_against(context)
+    result = judge_scores(context.actor, context.name, name, against)
+    if not result.basis.gold:
+        empty(context, literal(result.basis.warnings[0]), "label", "Label")
+        return
+    state_basis(result.basis)
+    _plots(result)
+    _cut_off(context, name, against)
+
+
+def _plots(result: Scores) -> None:
+    left, right = st.columns(2, gap="large")
+    with left:
+        st.subheader("ROC curve", anchor=False)
+        _plot(exhibits.roc_plot(result), "The curve needs positive and negative gold, from every stratum.")
+        st.markdown(f"**Area under the curve:** {literal(in_table(result.area, digits=3))}")
+        st.caption(f"{exhibits.ABOUT_AREA} Its interval is approximate.")
+        if result.cuts:
+            draw_table(exhibits.cuts_table(result))
+    with right:
+        st.subheader("Reliability", anchor=False)
+        why_not = (
+            "There is too little gold with scores." if result.probabilities else exhibits.NOT_PROBABILITIES
+        )
+        _plot(exhibits.reliability_plot(result), why_not)
+        if result.bands:
+            draw_table(exhibits.bands_table(result))
+
+
+def _plot(plot: Plot | None, why_not: str) -> None:
+    if plot:
+        draw_plot(plot)
+        st.caption(plot.caption)
+    else:
+        st.info(why_not)
+
+
+def _cut_off(context: Context, name: str, against: Against) -> None:
+    st.subheader("A cut-off that holds a miss rate", anchor=False)
+    percent = st.number_input("Highest miss rate, in %", 0.01, 99.0, 10.0, 1.0, "%g", width=220)
+    found = judge_threshold(context.actor, context.name, name, round(percent / 100, 12), against)
+    if found.threshold is None:
+        st.info(found.summary())
+        return
+    st.success(found.summary())
+    misses, alarms = st.columns(2)
+    with misses:
+        figure_card("Miss rate", found.miss_rate, "The share of positives under the cut-off.", percent=True)
+    with alarms:
+        explanation = "The share of negatives at or above the cut-off: what the promise costs."
+        figure_card("False-alarm rate", found.false_alarm_rate, explanation, percent=True)
+    st.caption(exhibits.ABOUT_CUT_OFF)
