@@ -81,6 +81,8 @@ class Facts:
     annotators: list[Contributor]
     adjudicators: list[Contributor]
     pseudonyms: dict[str, str]
+    # Items that were drawn into the project's sample.
+    sampled: int = 0
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)

@@ -77,6 +77,10 @@ def _counts(release: Release, facts: Facts) -> list[str]:
             ["label", "dev", "test", "all"], [*rows, ["**all**", release.dev, release.test, release.items]]
         ),
         f"Items with images: {facts.with_images:,}." if facts.with_images else "",
+        f"Items from a random sample: {facts.sampled:,}. For a figure about all the project's items, use "
+        "only these, each weighted by the inverse of its `inclusion_probability`."
+        if facts.sampled
+        else "",
         left_out if facts.open_disputes or facts.pending else "Every item of the project is included.",
     ]
 

@@ -104,7 +104,7 @@ class Weights:
         cells = defaultdict(list)
         for item, weight in self.of.items():
             if item in truth and item in said:
-                cells[truth[item], said[item]].append(weight)
+                cells[int(truth[item]), int(said[item])].append(weight)
         if self.equal:
             table = np.array([[len(cells.get((a, b), ())) for b in range(labels)] for a in range(labels)])
             return accuracy(table), kappa(table)

@@ -116,6 +116,7 @@ def _plan(
         annotators=found.annotators(pseudonyms),
         adjudicators=found.adjudicators(),
         pseudonyms=pseudonyms,
+        sampled=len(samples.item_states(db, project.id).keys() & found.gold.keys()),
     )
 
 
