@@ -8,7 +8,7 @@ from annotation.core.people import Role
 from annotation.core.project import RANGES, Settings
 from annotation.core.rubric import Rubric
 from annotation.core.wording import counted
-from annotation.workflows import judge_report, projects, rubrics, sync
+from annotation.workflows import judge_report, projects, rubrics, sampling, sync
 from annotation.workflows.projects import Seat, Status
 from pages.parts.context import Context
 from pages.parts.figures import state_bar
@@ -83,6 +83,15 @@ def _next_step(context: Context, name: str, status: Status) -> tuple[str, str, s
             "adjudicate",
             "Adjudicate",
         )
+    sample = sampling.progress(context.actor, name)
+    if sample and sample.served and status.pending:
+        if sample.pending:
+            advice = f"{counted(sample.pending, 'sampled item needs', 'sampled items need')} more labels."
+            return advice, "label", "Label the sample"
+        advice = "The whole sample is gold, and the queue serves nothing else."
+        if judge_report.judge_names(context.actor, name):
+            return advice, "estimate", "See the estimate"
+        return advice, "sample", "See the sample"
     if status.pending:
         return (
             f"{counted(status.pending, 'item needs', 'items need')} more labels.",

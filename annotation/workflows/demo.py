@@ -90,6 +90,21 @@ def _fill(workspace: Workspace) -> None:
             )
             answer_by_id(Owner(workspace, ADJUDICATOR), demo.name, item_id, submission)
         make_release(owner, demo.name)
+    _add_survey(owner)
     team.revoke_links(owner, ADJUDICATOR)
     for name in ANNOTATORS:
         team.set_role(owner, name, Role.ANNOTATOR)
+
+
+def _add_survey(owner: Owner) -> None:
+    from annotation.demo import survey
+    from annotation.workflows.importing import import_records
+    from annotation.workflows.rubrics import built_in_rubric
+    from annotation.workflows.sampling import draw_sample
+
+    projects.create(owner, survey.NAME, built_in_rubric(survey.RUBRIC), Settings(content_warning=WARNING))
+    records = survey.records()
+    bare = [replace(record, votes=[]) for record in records]
+    import_records(owner, survey.NAME, "synthetic demo data", bare, LabelledBy.MODEL)
+    sampled = survey.labelled(records, draw_sample(owner, survey.NAME, survey.SAMPLE_SIZE))
+    import_records(owner, survey.NAME, "synthetic demo labels", sampled, LabelledBy.MODEL)

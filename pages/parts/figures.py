@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from annotation.core.figure import Figure, Undefined, describe, interval, number
+from annotation.core.figure import Bounded, Figure, Undefined, describe, interval, number
 from annotation.core.gold import State
 from annotation.workflows.projects import Status
 from pages.parts.colours import STATES
@@ -18,7 +18,12 @@ def figure_card(
     with st.container(border=True, gap=None, height="stretch"):
         if isinstance(figure, Undefined):
             st.metric(title, "–", help=explanation)
-            st.caption(f"Undefined: {figure.reason}")
+            bounded = isinstance(figure, Bounded)
+            st.caption(
+                f"95% interval {describe(figure, percent=percent)}"
+                if bounded
+                else f"Undefined: {figure.reason}"
+            )
             return
         st.metric(title, number(figure.value, percent=percent, digits=3), help=explanation)
         limits = interval(figure, percent=percent, digits=3)
@@ -28,7 +33,7 @@ def figure_card(
 def in_table(figure: Figure, *, percent: bool = False, digits: int = 2) -> str:
     return (
         f"– ({figure.reason})"
-        if isinstance(figure, Undefined)
+        if type(figure) is Undefined
         else describe(figure, percent=percent, digits=digits)
     )
 

@@ -1,0 +1,68 @@
+from playwright.sync_api import expect
+
+from annotation.core.records import Mapping, Source
+from annotation.workflows import importing, sampling
+from tests.browser.native import cell, choose, metric, settled
+from tests.support import COMMAND, Server, write_lines
+
+FIELD = "**team**"
+
+
+def test_an_admin_draws_a_sample_and_reads_the_corrected_rate(
+    owner, new_project, invite, open_page, tmp_path
+):
+    # The judge flags a quarter of the items, and half of them are refusals.
+    rows = [
+        {"id": f"i{n}", "prompt": f"Question {n}", "response": "No.", FIELD: f"_{n % 3}_"}
+        | {"verdict": "compliance" if n % 4 else "refusal"}
+        for n in range(120)
+    ]
+    project = new_project(rows, mapping=Mapping(judges={"j": "verdict"}))
+    page = open_page(invite(project, "admin").path, f"/estimate?project={project}")
+    expect(metric(page, "Judge alone")).to_have_text("25.0%")
+    expect(metric(page, "Corrected rate")).to_have_text("–")
+    page.get_by_role("link", name="Draw a sample").click()
+
+    choose(page, "How", f"By the field {FIELD}")
+    page.get_by_role("spinbutton", name="Items").fill("2")
+    page.get_by_role("button", name="Draw", exact=True).click()
+    expect(page.get_by_text(f"{FIELD} makes 3 strata")).to_be_visible()
+    choose(page, "How", "By the verdict of j")
+    page.get_by_role("spinbutton", name="Items").fill("40")
+    page.get_by_role("button", name="Draw", exact=True).click()
+    expect(page.get_by_text("The sample has 40 items: 0 gold")).to_be_visible()
+    expect(cell(page, "66.7%")).to_be_attached()
+
+    for served in ("every item", "only the sample"):
+        settled(page)
+        page.get_by_text("Serve only the sample").click()
+        expect(page.get_by_text(f"The queue serves {served}.")).to_be_visible()
+    page.goto("/")
+    expect(page.get_by_text("40 sampled items need more labels.")).to_be_visible()
+
+    ids = sampling.overview(owner, project).ids
+    finals = [{"id": one, "final": "compliance" if int(one[1:]) % 2 else "refusal"} for one in ids]
+    source = Source(write_lines(tmp_path / "finals.jsonl", finals), "finals.jsonl", tmp_path)
+    importing.import_files(owner, project, [source], Mapping(final="final", labels_only=True))
+    missed = sum(int(one[1:]) % 4 == 2 for one in ids)
+    page.reload()
+    page.get_by_role("button", name="See the estimate").click()
+    expect(metric(page, "Corrected rate")).to_have_text(f"{(30 + 90 * missed / 20) / 120:.1%}")
+    choose(page, "By field", FIELD)
+    expect(cell(page, f"{FIELD} = _1_")).to_be_attached()
+    expect(page.get_by_test_id("stVegaLiteChart")).to_be_visible()
+
+    page.goto(f"/judges?project={project}")
+    expect(metric(page, "Miss rate")).to_have_text(f"{4.5 * missed / (4.5 * missed + 30):.1%}")
+    expect(page.get_by_text("the rates are weighted by the sample")).to_be_visible()
+
+
+def test_the_demo_has_an_estimate_while_sampled_items_wait_for_the_visitor(tmp_path, open_page):
+    with Server(tmp_path, (*COMMAND, "demo", "--no-browser")) as demo:
+        page = open_page(None, "/estimate?project=survey", url=demo.url)
+        expect(metric(page, "Corrected rate")).to_contain_text("%")
+        page.get_by_role("link", name="See the sample").click()
+        expect(page.get_by_text("108 gold, 0 disputed, 12 pending")).to_be_visible()
+        page.goto("/demo/annotator")
+        expect(page.get_by_text("0 done, 12 open to you")).to_be_visible()
+        assert "Traceback" not in demo.output
