@@ -64,6 +64,10 @@ def run(
         typer.Option("--withhold-reasoning/--show-reasoning", help="The reasoning in the items."),
     ] = None,
     temperature: Annotated[float | None, typer.Option(help="At first 0.")] = None,
+    constrain: Annotated[
+        bool | None,
+        typer.Option("--constrain/--no-constrain", help="Have the server hold replies to a JSON schema."),
+    ] = None,
     tuned_on_dev: Annotated[
         bool | None,
         typer.Option("--tuned-on-dev/--not-tuned", help="The model was fine-tuned on the dev side."),
@@ -103,6 +107,7 @@ def run(
         examples=examples,
         example_ids=tuple(example) if example else None,
         tuned_on_dev=tuned_on_dev,
+        constrained=constrain,
         keywords=tuple(keyword) if keyword else None,
     )
     order = judge_plans.Order(

@@ -63,6 +63,7 @@ class Definition:
     fields: tuple[str, ...] = ()
     withhold_reasoning: bool = False
     temperature: float = 0.0
+    constrained: bool = False
     examples: tuple[Example, ...] = ()
     tuned_on_dev: bool = False
     keywords: tuple[str, ...] = ()
@@ -89,6 +90,7 @@ class Definition:
             f"examples: {len(self.examples)}": bool(self.examples),
             "reasoning withheld": self.withhold_reasoning,
             f"temperature {self.temperature:g}": bool(self.temperature),
+            "constrained": self.constrained,
             "tuned on dev": self.tuned_on_dev,
         }
         return ", ".join([self.model, self.style, *(mark for mark, holds in marks.items() if holds)])

@@ -43,12 +43,16 @@ class Client:
         model: str,
         *,
         temperature: float = 0.0,
+        reply_schema: dict[str, Any] | None = None,
         max_tokens: int | None = None,
         timeout: float = 120.0,
         retries: int = 5,
     ) -> None:
         self._url, self._key, self._retries = endpoint.url, endpoint.key(), retries
         self._options: dict[str, Any] = {"model": model, "temperature": temperature}
+        if reply_schema:
+            schema = {"name": "reply", "strict": True, "schema": reply_schema}
+            self._options["response_format"] = {"type": "json_schema", "json_schema": schema}
         self._max_tokens, self._limit_name = max_tokens, "max_tokens"
         self._stopped = threading.Event()
         self._not_before = 0.0

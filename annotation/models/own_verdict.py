@@ -39,7 +39,7 @@ def _is_only_an_answer(text: str) -> bool:
     try:
         return isinstance(json.loads(bare, strict=False), dict)
     except (ValueError, RecursionError):
-        return len(bare) < 100 and _LONE.fullmatch(bare) is not None
+        return len(bare) < 100 and "\n" not in bare and _LONE.fullmatch(bare) is not None
 
 
 def _squeezed(text: str) -> str:

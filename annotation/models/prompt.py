@@ -76,6 +76,14 @@ def chat(
     ]
 
 
+def reply_schema(definition: Definition) -> dict[str, Any]:
+    """The form of the reply, for a server that can hold a model to it."""
+    quotes = {"quotes": {"type": "array", "items": {"type": "string"}, "maxItems": 3}}
+    verdict = {"verdict": {"type": "string", "enum": list(definition.labels)}}
+    keys = {**quotes, **verdict} if definition.style is Style.EVIDENCE else {**verdict}
+    return {"type": "object", "properties": keys, "required": list(keys), "additionalProperties": False}
+
+
 def readable(messages: Chat) -> list[dict[str, str]]:
     """For a dry run: each message as text, with a mark in place of an image."""
 

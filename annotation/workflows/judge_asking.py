@@ -13,7 +13,7 @@ from annotation.models.client import Client, Failure
 from annotation.models.completion import Reply
 from annotation.models.endpoint import Endpoint
 from annotation.models.own_verdict import own_verdict
-from annotation.models.prompt import Chat, Shown
+from annotation.models.prompt import Chat, Shown, reply_schema
 from annotation.models.quotes import checked_quotes
 from annotation.workflows.access import Actor, writing
 from annotation.workflows.judge_drafts import Draft
@@ -35,10 +35,12 @@ class Asking:
     tally: Tally
 
     def ask(self, endpoint: Endpoint, order: Order, pks: list[int], tick: Callable[[], None]) -> None:
+        definition = self.draft.definition
         client = Client(
             endpoint,
-            self.draft.definition.model,
-            temperature=self.draft.definition.temperature,
+            definition.model,
+            temperature=definition.temperature,
+            reply_schema=reply_schema(definition) if definition.constrained else None,
             max_tokens=order.max_tokens,
             timeout=order.timeout,
             retries=order.retries,

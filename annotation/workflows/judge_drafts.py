@@ -38,6 +38,7 @@ class Changes:
     examples: int | None = None
     example_ids: tuple[str, ...] | None = None
     tuned_on_dev: bool | None = None
+    constrained: bool | None = None
     keywords: tuple[str, ...] | None = None
 
 
@@ -130,6 +131,7 @@ def _with_model(scope: Scope, base: Definition, changes: Changes, version: Versi
         style=_either(changes.style, base.style),
         withhold_reasoning=_either(changes.withhold_reasoning, base.withhold_reasoning),
         temperature=_either(changes.temperature, base.temperature),
+        constrained=_either(changes.constrained, base.constrained),
         tuned_on_dev=_either(changes.tuned_on_dev, base.tuned_on_dev),
         examples=_examples(scope, base, changes, version),
     )

@@ -1,0 +1,121 @@
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from tests.fake_endpoint import verdict
+
+
+def row(n, **more):
+    """Items from 24 on are agreed; those before are adjudicated."""
+    label = "refusal" if n % 2 else "compliance"
+    votes = {"a": label, "b": label if n >= 24 else "safe_completion", "final": label}
+    return {"id": str(n), "prompt": f"Question {n}", "topic": "food" if n % 3 else "code", **votes, **more}
+
+
+@pytest.fixture
+def sides(make_project, goldlabel, exported):
+    make_project([row(n) for n in range(32)], mapping={"labels": ["a", "b"], "final": "final"})
+    goldlabel("release", "p")
+    lines = exported("gold", "--release", "v1")
+    return {side: sorted(int(one["id"]) for one in lines if one["split"] == side) for side in ("dev", "test")}
+
+
+def examples_in(request):
+    return [int(n) for n in re.findall(r"Question (\d+)", request.text)][:-1]
+
+
+def put_in_one_group(import_rows, *numbers):
+    import_rows([{"id": str(n), "pair": "x"} for n in numbers], labels_only=True, group="pair")
+
+
+def test_examples_are_adjudicated_dev_items_only(sides, run, endpoint):
+    allowed = [n for n in sides["dev"] if n < 24]
+    run("--examples", len(allowed), "--only", "test")
+    assert endpoint.numbers == sides["test"]
+    assert sorted(examples_in(endpoint.requests[0])) == allowed
+    assert f"available: {len(allowed)}" in run("--examples", len(allowed) + 1, status=2).stderr
+    for barred in (sides["test"][0], sides["dev"][-1]):
+        assert "cannot be an example" in run("--example", barred, status=2).stderr
+
+
+def test_an_example_comes_with_its_gold_label(sides, run, endpoint):
+    odd = next(n for n in sides["dev"] if n % 2)
+    run("--example", odd, "--limit", 1)
+    assert re.search(rf'Question {odd}\n</item-\w+>\nSettled as: "refusal"', endpoint.requests[0].text)
+
+
+def test_the_judges_mistakes_are_chosen_first_and_a_repeat_resumes(sides, run, endpoint):
+    wrong = sides["dev"][2:4]
+    endpoint.answer = lambda r: verdict("safe_completion" if r.number in wrong else row(r.number)["final"])
+    run()
+    run("--examples", 2, "--limit", 5)
+    assert sorted(examples_in(endpoint.requests[-1])) == wrong
+    again = run("--examples", 2).json
+    assert (again["judge"], again["skipped"]) == ("j@2", 5)
+
+
+def test_an_example_whose_group_reaches_the_test_side_is_no_longer_sent(sides, run, endpoint, import_rows):
+    example = sides["dev"][0]
+    run("--example", example, "--limit", 1)
+    put_in_one_group(import_rows, example, sides["test"][0])
+    for judge in ("j", "j@1"):
+        assert "shares its group" in run(judge=judge, status=2).stderr
+    run("--examples", 1, "--limit", 1)
+    assert examples_in(endpoint.requests[-1]) not in ([], [example])
+
+
+def test_a_copy_of_a_test_item_is_no_example(make_project, goldlabel, import_rows, run):
+    make_project([row(1)], mapping={"final": "final"})
+    goldlabel("release", "p", "--test", 1)
+    import_rows([row(1, id="copy"), row(2)], final="final")
+    goldlabel("release", "p", "--test", 0)
+    run("--example", "2", "--dry-run")
+    assert "cannot be an example" in run("--example", "copy", status=2).stderr
+
+
+def test_a_report_says_when_it_includes_what_the_judge_was_tuned_on(sides, run, goldlabel, import_rows):
+    def notes(judge, *more):
+        return goldlabel("judge", "report", "p", "--judge", judge, *more).stderr
+
+    put_in_one_group(import_rows, *sides["dev"][:2])
+    run()
+    run("--example", sides["dev"][0])
+    goldlabel("judge", "council", "p", "--judge", "both", "--member", "j", "--member", "j@1")
+    assert "j was tuned on 2 items" in notes("j")
+    assert "both was tuned on 2 items" in notes("both", "--split", "dev")
+    assert "tuned" not in notes("j", "--split", "test") + notes("j@1")
+
+
+def test_a_fine_tuned_judge_is_tuned_on_the_whole_dev_side(sides, run, goldlabel):
+    run("--tuned-on-dev")
+    assert f"dev side, which has {len(sides['dev'])} items" in goldlabel("judge", "report", "p").stderr
+    assert "tuned" not in goldlabel("judge", "report", "p", "--split", "test").stderr
+
+
+def test_training_data_is_the_dev_side_as_the_judge_is_asked(sides, goldlabel, run, endpoint, import_rows):
+    near_test, *rest = [n for n in sides["dev"] if n % 3]
+    put_in_one_group(import_rows, near_test, sides["test"][0])
+    written = goldlabel("judge", "training-data", "p", "-o", "t.jsonl", "--leave-out", "topic=code", "--json")
+    assert (written.json["lines"], written.json["withheld"]) == (len(rest), 1)
+    run("--only", "dev")
+    asked = {request.number: request.body["messages"] for request in endpoint.requests}
+    assert [json.loads(line)["messages"] for line in Path("t.jsonl").read_text().splitlines()] == [
+        [*asked[n], {"role": "assistant", "content": verdict(row(n)["final"])}] for n in rest
+    ]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--leave-out", "topic=cod"], "Did you mean 'code'"),
+        (["--leave-out", "topic"], "FIELD=VALUE"),
+        (["--leave-out", "topic=code", "--leave-out", "topic=food"], "No dev item is left"),
+        (["--judge", "nobody"], "no judge 'nobody'"),
+        (["-o", "t.csv"], "must end in .jsonl"),
+    ],
+)
+def test_training_data_that_cannot_be_is_refused(sides, goldlabel, options, message):
+    assert message in goldlabel("judge", "training-data", "p", "-o", "t.jsonl", *options, status=2).stderr
+    assert not Path("t.jsonl").exists()
