@@ -6,12 +6,13 @@ import streamlit as st
 
 from annotation.core.answers import answers_text
 from annotation.core.wording import counted
-from annotation.workflows import browsing
+from annotation.workflows import browsing, judge_history
 from annotation.workflows.browsing import Listing
 from pages.parts.context import Context
 from pages.parts.figures import table
+from pages.parts.send_back import send_back_button
 from pages.parts.text import literal, messages
-from pages.parts.views import card_json
+from pages.parts.views import card_json, evidence_json
 
 
 def item_table(context: Context, key: str, header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
@@ -51,8 +52,14 @@ def show_item(context: Context, item_id: str) -> None:
         item = browsing.detail(context.actor, context.name, item_id)
         main = context.project.rubric.main
         outcome = main.title_of(item.label) if item.label else item.why
-        st.markdown(f"**{literal(item.id)}** · {item.state}" + (f" · {literal(outcome)}" if outcome else ""))
-        context.mount("view", f"item-{item.card.key}", card=card_json(item.card))
+        with st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"):
+            st.markdown(
+                f"**{literal(item.id)}** · {item.state}" + (f" · {literal(outcome)}" if outcome else "")
+            )
+            if item.label:
+                send_back_button(context, item.id)
+        evidence = evidence_json(judge_history.evidence(context.actor, context.name, item_id))
+        context.mount("view", f"item-{item.card.key}", card=card_json(item.card), evidence=evidence)
         if item.verdicts:
             table(
                 ["Judge", "Verdict", "Score"],

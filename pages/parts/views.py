@@ -3,6 +3,7 @@
 from dataclasses import asdict, replace
 from typing import Any
 
+from annotation.core.judge import Quote
 from annotation.core.project import Project
 from annotation.workflows.cards import Card
 from pages.parts.colours import label_colour
@@ -22,3 +23,7 @@ def rubric_json(project: Project) -> dict[str, Any]:
 
 def card_json(card: Card) -> dict[str, Any]:
     return asdict(replace(card, messages=[])) | {"messages": messages_json(card.messages)}
+
+
+def evidence_json(by_judge: dict[str, list[Quote]]) -> list[dict[str, Any]]:
+    return [{"judge": judge, "quotes": list(map(asdict, quotes))} for judge, quotes in by_judge.items()]

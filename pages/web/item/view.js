@@ -3,11 +3,12 @@
 import { spansIn } from "../answers.js";
 import { blursImages } from "../data/preferences.js";
 import { button, fill, h, words } from "../dom.js";
+import { evidenceList, evidenceSpans } from "./evidence.js";
 import { Item } from "./item.js";
 import { answerList, voteList } from "./votes.js";
 
 export function mountView(root, data, signal) {
-  const { card, rubric } = data;
+  const { card, rubric, evidence = [] } = data;
   const item = new Item(root);
   const onSpan = (span) => item.goToSpan(span);
   const toggleRaw = ({ currentTarget }) => {
@@ -18,7 +19,7 @@ export function mountView(root, data, signal) {
   Object.assign(item.scroller.dataset, data.mode === "view" && { testid: "item", itemKey: card.key });
   item.showSpans({
     own: spansIn(rubric, card.solution?.answers ?? {}),
-    votes: card.votes.flatMap(({ answers }) => spansIn(rubric, answers)),
+    votes: [...card.votes.flatMap(({ answers }) => spansIn(rubric, answers)), ...evidenceSpans(evidence)],
   });
   root.classList.add("gl-view");
   fill(
@@ -30,6 +31,7 @@ export function mountView(root, data, signal) {
       button("Find", () => item.find.open(), { class: "gl-tool-button" }),
       button("Raw text", toggleRaw, { class: "gl-tool-button", "aria-pressed": "false" }),
     ),
+    evidence.length > 0 && evidenceList(evidence, onSpan),
     card.solution &&
       h(
         "div",
