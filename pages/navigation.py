@@ -12,6 +12,8 @@ from annotation.workflows.projects import Seat
 from annotation.workflows.sign_in import signed_in
 from pages.adjudicate import adjudicate
 from pages.agreement import agreement
+from pages.compare import compare
+from pages.estimate import estimate
 from pages.gold import gold
 from pages.imports import imports
 from pages.judges import judges
@@ -22,6 +24,9 @@ from pages.parts.text import messages
 from pages.projects import home
 from pages.quality import quality
 from pages.releases import releases_page
+from pages.run_judge import run_judge
+from pages.sample import sample
+from pages.scores import scores
 from pages.server.site import site
 from pages.settings import settings
 from pages.team import team
@@ -50,6 +55,11 @@ SCREENS = (
     Screen("gold", "Gold", gold),
     Screen("releases", "Releases", releases_page),
     Screen("judges", "Judges", judges),
+    Screen("run-judge", "Run a judge", run_judge, menu="Calibrate"),
+    Screen("compare", "Compare", compare, menu="Calibrate"),
+    Screen("scores", "Scores", scores, menu="Calibrate"),
+    Screen("sample", "Sample", sample, menu="Calibrate"),
+    Screen("estimate", "Estimate", estimate, menu="Calibrate"),
     Screen("import", "Import", imports, menu="Manage"),
     Screen("quality", "Quality", quality, menu="Manage"),
     Screen("settings", "Settings", settings, menu="Manage"),
