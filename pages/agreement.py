@@ -98,9 +98,11 @@ def _confusion(context: Context, question: Question, result: Agreement) -> None:
     cells = [(i, j) for i in range(len(ids)) for j in range(i + 1) if counts[i][j] or (i, j) == clicked]
     cells.sort(key=lambda at: (at != clicked, at[0] == at[1], -counts[at[0]][at[1]]))
     with right:
+        st.subheader("The items of a cell", anchor=False)
         row, column = st.selectbox(
             "Items that were given",
             cells,
+            label_visibility="collapsed",
             format_func=lambda at: (
                 f"Only {names[at[0]]}" if at[0] == at[1] else f"{names[at[1]]} and {names[at[0]]}"
             ),

@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 
 import streamlit as st
 from PIL import Image, ImageOps
+from streamlit.delta_generator import DeltaGenerator
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from annotation.core.answers import answers_text
@@ -25,7 +26,7 @@ from annotation.workflows.jobs import Job, JobState
 from pages.parts.context import Context
 from pages.parts.figures import table
 from pages.parts.frame import heading
-from pages.parts.mapping_form import file_options, file_options_form, mapping_form
+from pages.parts.mapping_form import file_options, file_options_form, in_form_words, mapping_form
 from pages.parts.text import literal, messages
 
 T = TypeVar("T")
@@ -75,13 +76,16 @@ def imports(context: Context) -> None:
         on_change=lambda: st.session_state.pop(context.key("watched"), None),
         disabled=running,
     )
-    if uploads:
-        with messages():
-            _prepare(context, uploads, running)
-    if running:
-        _show_progress(context)
-    elif ended and not stored:
-        st.error(literal(ended.result), icon=":material/error:")
+    outcome = None
+    try:
+        outcome = _prepare(context, uploads, running) if uploads else None
+    except BadInput as error:
+        _show_error(str(error))
+    with outcome or st.container():
+        if running:
+            _show_progress(context)
+        elif ended and not stored:
+            _show_error(ended.result)
     if not uploads and (past := importing.past_imports(context.actor, context.name)):
         st.subheader("Earlier imports", anchor=False)
         table(
@@ -90,7 +94,8 @@ def imports(context: Context) -> None:
         )
 
 
-def _prepare(context: Context, uploads: list[UploadedFile], running: bool) -> None:
+def _prepare(context: Context, uploads: list[UploadedFile], running: bool) -> DeltaGenerator:
+    """Returns the place, beside the button, for the import's progress or its error."""
     held: _Uploads = st.session_state.setdefault("uploads", _Uploads())
     sources = [held.source(upload) for upload in uploads]
     try:
@@ -104,18 +109,25 @@ def _prepare(context: Context, uploads: list[UploadedFile], running: bool) -> No
         guessed = held.once(importing.preview, context, sources[0], file_options()).files[0].mapping
     mapping, labelled_by = mapping_form(columns, guessed, context.project.rubric)
 
-    st.subheader("Preview", anchor=False)
     preview = held.once(importing.preview, context, sources[0], mapping)
-    used = " · ".join(
-        f"**{literal(part)}** {literal(column)}" for part, column in preview.files[0].explained()
-    )
-    st.markdown(used)
-    _show_records(preview.records)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.subheader("Preview", anchor=False)
+        if st.button("Import", type="primary", disabled=running or bool(preview.problems), width=160):
+            _start(context, sources, mapping, labelled_by)
+            st.rerun()
+    outcome = st.container()
     for problem in preview.problems:
-        st.error(literal(f"{sources[0].name}, {problem.place}: {problem.message}"), icon=":material/error:")
-    if st.button("Import", type="primary", disabled=running or bool(preview.problems)):
-        _start(context, sources, mapping, labelled_by)
-        st.rerun()
+        _show_error(f"{sources[0].name}, {problem.place}: {problem.message}")
+    if preview.notes:
+        st.info(literal(in_form_words(" ".join(preview.notes))), icon=":material/info:")
+    used = (f"**{literal(part)}** from {literal(column)}" for part, column in preview.files[0].explained())
+    st.markdown(" · ".join(used))
+    _show_records(preview.records)
+    return outcome
+
+
+def _show_error(message: str) -> None:
+    st.error(literal(in_form_words(message)), icon=":material/error:")
 
 
 def _show_records(records: list[Record]) -> None:
@@ -179,5 +191,5 @@ def _show_success(context: Context, job: Job) -> None:
     )
     st.success(text, icon=":material/check:")
     for warning in done.warnings:
-        st.warning(literal(warning), icon=":material/info:")
+        st.warning(literal(in_form_words(warning)), icon=":material/info:")
     context.link("projects", "See what comes next")

@@ -56,7 +56,7 @@ def _invite(context: Context) -> None:
         st.container(horizontal=True, vertical_alignment="bottom"),
     ):
         name = st.text_input("Name")
-        role = st.selectbox("Role", list(Role))
+        role: Role = st.selectbox("Role", list(Role)) or Role.ANNOTATOR
         only_in = st.multiselect(
             "Projects", [seat.project.name for seat in context.seats], placeholder="Every project"
         )

@@ -1,6 +1,6 @@
 """Importing files: read and check everything, then store it so that it appears all at once."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from annotation.core.answers import checked_answer
@@ -91,6 +91,7 @@ class Preview:
     files: list[FileSummary]
     records: list[Record]
     problems: list[Problem]
+    notes: list[str]
 
 
 def no_progress(stage: str, fraction: float) -> None:
@@ -111,9 +112,11 @@ def preview(actor: Actor, name: str, source: Source, mapping: Mapping) -> Previe
     with open_records(source, mapping, rubric) as file:
         rows = [row for _, row in zip(range(PREVIEWED), file.records(), strict=False)]
         summary = FileSummary(source.name, file.mapping, file.metadata_columns)
-    return Preview(
-        [summary], [r for r in rows if isinstance(r, Record)], [r for r in rows if isinstance(r, Problem)]
-    )
+        records, problems = (
+            [r for r in rows if isinstance(r, Record)],
+            [r for r in rows if isinstance(r, Problem)],
+        )
+        return Preview([summary], records, problems, file.notes)
 
 
 def past_imports(actor: Actor, name: str) -> list[ImportRow]:
@@ -144,7 +147,7 @@ def import_files(
 
 
 def import_records(
-    actor: Actor, name: str, origin: str, records: Sequence[Record], labelled_by: LabelledBy
+    actor: Actor, name: str, origin: str, records: Iterable[Record], labelled_by: LabelledBy
 ) -> Imported:
     """For records that were made, not read."""
     result = Imported(files=[FileSummary(origin, Mapping(), [])])

@@ -1,5 +1,6 @@
 """The import's options as a form."""
 
+import re
 from dataclasses import replace
 
 import streamlit as st
@@ -10,6 +11,25 @@ from annotation.core.rubric import Rubric
 from pages.parts.text import literal
 
 _NONE = "(none)"
+_FIELD_OF_OPTION = {
+    "id": "Id",
+    "prompt": "Prompt",
+    "response": "Response",
+    "messages": "Conversation",
+    "image": "Image",
+    "group": "Group",
+    "label": "People's labels",
+    "final": "Final label",
+    "judge": "Judges' verdicts",
+    "annotator": "Annotator",
+    "score": "Judges' scores",
+    "question": "Question that they answer",
+    "set": "Constant metadata",
+    "map": "What values mean",
+    "labels-only": "The file has no content",
+    "sheet": "Sheet",
+    "encoding": "Encoding",
+}
 _SHEET, _ENCODING = "import-sheet", "import-encoding"
 
 
@@ -96,7 +116,16 @@ def mapping_form(columns: list[str], guessed: Mapping, rubric: Rubric) -> tuple[
         question=None if question == rubric.main.id else question,
         labels_only=labels_only,
     )
-    return mapping, labelled_by
+    return mapping, LabelledBy(labelled_by or LabelledBy.UNKNOWN)
+
+
+def in_form_words(message: str) -> str:
+    """A reader's message names the command's options; here they are the form's fields."""
+
+    def field(option: re.Match[str]) -> str:
+        return f"“{_FIELD_OF_OPTION[option[1]]}”" if option[1] in _FIELD_OF_OPTION else option[0]
+
+    return re.sub(r"(?<!\S)--([a-z-]+)(?: (?:COLUMN|NAME)\b(?!=))?", field, message)
 
 
 def _named(columns: list[str], what: str) -> dict[str, str]:

@@ -128,6 +128,7 @@ def test_an_upload_with_a_bad_row_names_it_and_stores_nothing(new_project, admin
     file.write_text("\n".join(["id,prompt,response,mine", *rows]))
     page = admin(f"/import?project={project}")
     page.locator("input[type=file]").set_input_files(file)
+    expect(page.get_by_text("looks like labels")).to_contain_text("“People's labels”")
     choose(page, "People's labels", "mine")
     expect(cell(page, "refusal")).to_be_attached()
     page.get_by_role("button", name="Import", exact=True).click()

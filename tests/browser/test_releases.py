@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from annotation.core.records import Mapping, Source
 from annotation.workflows import exporting, importing, releases, releasing
+from tests.browser.native import choose
 from tests.support import write_lines
 
 MAPPING = Mapping(labels=["ann", "bob"], judges={"j": "said"})
@@ -28,11 +29,6 @@ def project(new_project):
 @pytest.fixture
 def as_admin(project, invite, open_page):
     return lambda screen: open_page(invite(role="admin").path, f"/{screen}?project={project}")
-
-
-def choose(page, box, option):
-    page.get_by_role("combobox", name=box).click()
-    page.get_by_role("option", name=option, exact=True).click()
 
 
 def download(page, ending):
