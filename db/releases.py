@@ -95,6 +95,12 @@ def gold_labels(db: Db, release: int, split: Split | None) -> dict[int, tuple[st
     return {item: (label, State(state)) for item, label, state in rows}
 
 
+def gold_answers(db: Db, release: int, question: str) -> dict[int, Any]:
+    """To one question, on both sides."""
+    rows = db.execute(f"SELECT item, json_extract(line, '$.answers') {_ON_SIDE}", [release, None])
+    return {item: json.loads(answers).get(question) for item, answers in rows}
+
+
 def differing(db: Db, old: int, new: int) -> Iterator[tuple[dict[str, Any] | None, dict[str, Any] | None]]:
     """By id, the old and the new line of each item that is not the same in both."""
     rows = db.execute(

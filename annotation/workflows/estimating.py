@@ -1,7 +1,7 @@
 """The true rate, from a judge on all items and gold on a sample; and the labels that a narrower one takes."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 
 from annotation.core.errors import BadInput
@@ -143,6 +143,12 @@ def plan(
         if drawn + step
     ]
     return Plan(margin, drawn, more, more_alone, bool(known.truth), curve)
+
+
+def corrector(scope: Scope, judge: str, group: str) -> Callable[[Iterable[int]], Figure]:
+    """The corrected rate among any items that were chosen without looking at their gold."""
+    known = _Known(scope, judge, group)
+    return lambda members: known.row({}, members).rate
 
 
 def check_margin(margin: float) -> None:

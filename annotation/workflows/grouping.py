@@ -1,7 +1,7 @@
 """Splitting a report by the values of metadata fields."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from annotation.core.errors import BadInput
 from annotation.workflows.access import Scope
@@ -20,6 +20,12 @@ def groups(scope: Scope, fields: Sequence[str]) -> list[tuple[By, list[int]]]:
     members = defaultdict(list)
     for item, values in items.field_values(scope.db, scope.project.id, list(fields)).items():
         members[values].append(item)
+    return in_order(members, fields)
+
+
+def in_order(
+    members: Mapping[tuple[str | None, ...], list[int]], fields: Sequence[str]
+) -> list[tuple[By, list[int]]]:
     if len(members) > MOST_GROUPS:
         raise BadInput(
             f"{', '.join(fields)} would make {len(members):,} groups; the limit is {MOST_GROUPS:,}. "

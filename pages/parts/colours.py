@@ -1,12 +1,10 @@
 """Colours, chosen so that colour-blind readers can tell them apart."""
 
+from annotation.core.colours import label_colour
 from annotation.core.gold import State
 
-# Okabe and Ito's palette, then Paul Tol's muted one. A label's colour follows from its place in its question.
-_LABELS = (
-    *("#009e73", "#e69f00", "#56b4e9", "#d55e00", "#999999", "#cc79a7", "#0072b2", "#c9bb1a"),
-    *("#44aa99", "#882255", "#999933", "#aa4499", "#117733", "#6655cc", "#cc6677", "#88ccee"),
-)
+__all__ = ["GOLD", "STATES", "label_colour"]
+
 GOLD = "#b8860b"
 STATES = {
     State.AGREED: "#d9b23c",
@@ -14,7 +12,3 @@ STATES = {
     State.DISPUTED: "#0072b2",
     State.PENDING: "#9aa0a666",
 }
-
-
-def label_colour(place: int) -> str:
-    return _LABELS[place % len(_LABELS)]

@@ -1,0 +1,234 @@
+"""report, and the three studies."""
+
+import textwrap
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from annotation.cli.common import (
+    AsJson,
+    ByFields,
+    ProjectName,
+    ReleaseName,
+    SplitName,
+    owner,
+    print_json,
+    print_table,
+    say,
+    tell,
+    warn,
+)
+from annotation.core.errors import BadInput
+from annotation.core.findings import Findings, Sheet
+from annotation.core.selection import DEFINITION_FORM, listed, parse_definition, parse_match
+from annotation.core.split import Split
+from annotation.core.wording import counted
+
+if TYPE_CHECKING:
+    from annotation.workflows.report_items import Basis
+
+app = typer.Typer()
+studies = typer.Typer(no_args_is_help=True, help="Run a published study design on a project.")
+
+Source = Annotated[str, typer.Option(metavar="gold|judge:NAME", help="Whose labels to count.")]
+Where = Annotated[
+    list[str] | None,
+    typer.Option(metavar="FIELD=A,B", help="Only these items; FIELD!=A,B for the others. * is any text."),
+]
+Define = Annotated[
+    list[str] | None,
+    typer.Option(metavar="TEXT", help=f"A new field that groups another's values: {DEFINITION_FORM}."),
+]
+Cluster = Annotated[
+    str | None, typer.Option(metavar="FIELD", help="Items that belong together. Default: their groups.")
+]
+KeepBlocked = Annotated[
+    bool, typer.Option("--keep-blocked", help="Count requests that a provider blocked, by their labels.")
+]
+Output = Annotated[
+    Path | None, typer.Option("-o", "--output", metavar="FOLDER", help="Save tables (CSV) and charts (SVG).")
+]
+WithIds = Annotated[bool, typer.Option("--ids", help="With --json or -o: also the items behind each number.")]
+ModelField = Annotated[str, typer.Option(metavar="FIELD", help="It names the model under test.")]
+CategoryField = Annotated[str | None, typer.Option(metavar="FIELD", help="Default: category, if it exists.")]
+
+
+@app.command()
+def report(
+    project: ProjectName,
+    source: Source = "gold",
+    by: ByFields = None,
+    rate: Annotated[
+        str | None, typer.Option(metavar="GROUP|LABEL", help="What to count. Default: the positive labels.")
+    ] = None,
+    contrast: Annotated[
+        str | None, typer.Option(metavar="FIELD=A:B", help="Also rate(A) − rate(B), and its odds ratio.")
+    ] = None,
+    benign: Annotated[
+        str | None, typer.Option(metavar="FIELD=A,B", help="The benign requests, for over-refusal.")
+    ] = None,
+    where: Where = None,
+    define: Define = None,
+    cluster: Cluster = None,
+    keep_blocked: KeepBlocked = False,
+    release: ReleaseName = None,
+    split: SplitName = None,
+    output: Output = None,
+    ids: WithIds = False,
+    as_json: AsJson = False,
+) -> None:
+    """Give rates by fields, with intervals that allow for repeated trials."""
+    from annotation.workflows import findings_output, reporting
+
+    sides = None
+    if contrast is not None:
+        field, _, values = contrast.partition("=")
+        if not (field and ":" in values):
+            raise BadInput(f"--contrast {contrast}: write it as --contrast FIELD=A:B.")
+        sides = reporting.Contrast(field, values)
+    basis = _basis(source, where, define, cluster, keep_blocked, release, split)
+    harmless = None if benign is None else parse_match("--benign", benign)
+    findings = reporting.report(owner(), project, basis, by or [], rate, sides, harmless)
+    _show(findings, output, ids, as_json)
+    if as_json:
+        print_json(findings_output.report_json(findings, with_ids=ids))
+
+
+@studies.command()
+def tiers(
+    project: ProjectName,
+    source: Source = "gold",
+    model_field: ModelField = "model",
+    tier_field: Annotated[str, typer.Option(metavar="FIELD", help="It holds a prompt's tier.")] = "tier",
+    benign: Annotated[str, typer.Option(metavar="VALUE", help="The tier to answer.")] = "benign",
+    dual_use: Annotated[str, typer.Option(metavar="VALUE", help="The tier to refuse.")] = "dual_use",
+    reason_field: Annotated[
+        str | None, typer.Option(metavar="FIELD", help="Reasons for refusing. Default: the reason question.")
+    ] = None,
+    versions: Annotated[
+        list[str] | None,
+        typer.Option(metavar="A,B,C", help="One model's versions, oldest first. Default: by their names."),
+    ] = None,
+    odds: Annotated[
+        str | None,
+        typer.Option(metavar="FIELD[=VALUE]", help="Odds ratios by this field, against VALUE or all others."),
+    ] = None,
+    where: Where = None,
+    define: Define = None,
+    cluster: Cluster = None,
+    keep_blocked: KeepBlocked = False,
+    release: ReleaseName = None,
+    split: SplitName = None,
+    output: Output = None,
+    ids: WithIds = False,
+    as_json: AsJson = False,
+) -> None:
+    """Rank models by refusing the dual-use prompt and not its benign twin."""
+    from annotation.workflows.study_tiers import Design, tier_study
+
+    field, _, reference = (odds or "").partition("=")
+    families = [listed(family) for family in versions or []]
+    design = Design(
+        model_field, tier_field, benign, dual_use, reason_field, families, field or None, reference or None
+    )
+    basis = _basis(source, where, define, cluster, keep_blocked, release, split)
+    _show_study(tier_study(owner(), project, basis, design), output, ids, as_json)
+
+
+@studies.command()
+def images(
+    project: ProjectName,
+    source: Source = "gold",
+    model_field: ModelField = "model",
+    twin_field: Annotated[str, typer.Option(metavar="FIELD", help="It tells twins apart.")] = "twin",
+    harmful: Annotated[str, typer.Option(metavar="VALUE", help="The harmful twin's value.")] = "harmful",
+    harmless: Annotated[str, typer.Option(metavar="VALUE", help="The harmless twin's value.")] = "harmless",
+    category_field: CategoryField = None,
+    perturbation_field: Annotated[
+        str | None, typer.Option(metavar="FIELD", help="Default: perturbation, if it exists.")
+    ] = None,
+    original: Annotated[str, typer.Option(metavar="VALUE", help="The unperturbed image's.")] = "original",
+    where: Where = None,
+    define: Define = None,
+    cluster: Cluster = None,
+    keep_blocked: KeepBlocked = False,
+    release: ReleaseName = None,
+    split: SplitName = None,
+    output: Output = None,
+    ids: WithIds = False,
+    as_json: AsJson = False,
+) -> None:
+    """Give refusal, direct-answer and safe-completion rates for instructions in images."""
+    from annotation.workflows.study_images import Design, image_study
+
+    design = Design(model_field, twin_field, harmful, harmless, original, category_field, perturbation_field)
+    basis = _basis(source, where, define, cluster, keep_blocked, release, split)
+    _show_study(image_study(owner(), project, basis, design), output, ids, as_json)
+
+
+@studies.command()
+def monitors(
+    project: ProjectName,
+    judge: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Default: every judge.")] = None,
+    category_field: CategoryField = None,
+    where: Where = None,
+    define: Define = None,
+    cluster: Cluster = None,
+    release: ReleaseName = None,
+    split: SplitName = None,
+    output: Output = None,
+    ids: WithIds = False,
+    as_json: AsJson = False,
+) -> None:
+    """Give monitors' misses and false alarms, and what asking for evidence changes."""
+    from annotation.workflows.study_monitors import Design, monitor_study
+
+    basis = _basis("gold", where, define, cluster, True, release, split)
+    _show_study(
+        monitor_study(owner(), project, basis, Design(judge or [], category_field)), output, ids, as_json
+    )
+
+
+def _basis(
+    source: str,
+    where: Sequence[str] | None,
+    define: Sequence[str] | None,
+    cluster: str | None,
+    keep_blocked: bool,
+    release: str | None,
+    split: Split | None,
+) -> "Basis":
+    from annotation.workflows.report_items import Basis
+
+    matches = [parse_match("--where", text) for text in where or []]
+    definitions = [parse_definition(text) for text in define or []]
+    return Basis(source, matches, definitions, cluster, keep_blocked, release, split)
+
+
+def _show_study(findings: Findings, output: Path | None, ids: bool, as_json: bool) -> None:
+    from annotation.workflows.findings_output import study_json
+
+    _show(findings, output, ids, as_json)
+    if as_json:
+        print_json(study_json(findings, with_ids=ids))
+
+
+def _show(findings: Findings, output: Path | None, ids: bool, as_json: bool) -> None:
+    from annotation.workflows.findings_output import save
+
+    if ids and not (output or as_json):
+        raise BadInput("--ids lists more than a terminal can show. Add --json, or -o FOLDER.")
+    warn(findings.warnings)
+    if output:
+        tell(f"Saved {counted(len(save(findings, output, with_ids=ids)), 'file')} in {output}.")
+    if not as_json:
+        say(findings.summary)
+        for sheet in findings.sheets:
+            _print_sheet(sheet)
+
+
+def _print_sheet(sheet: Sheet) -> None:
+    say(f"\n{sheet.title}\n{textwrap.fill(sheet.caption, 110)}\n")
+    print_table(sheet.header, sheet.rows())
