@@ -1,9 +1,5 @@
 """judge run, council, versions, prompt and training-data."""
 
-import sys
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -16,11 +12,11 @@ from annotation.cli.common import (
     owner,
     print_json,
     print_table,
-    printable,
     say,
     tell,
     warn,
 )
+from annotation.cli.progress import shown_progress
 from annotation.core.errors import BadInput
 from annotation.core.judge import Only, Style
 from annotation.core.wording import moment
@@ -30,7 +26,6 @@ if TYPE_CHECKING:
 
 REQUEST_FAILED = 1
 INTERRUPTED = 130
-SECONDS_BETWEEN_LINES = 10
 TIES_LISTED = 20
 
 app = typer.Typer()
@@ -117,7 +112,7 @@ def run(
         _print_dry_run(judge_plans.dry_run(owner(), project, order), as_json)
         return
     try:
-        with _progress() as progress:
+        with shown_progress() as progress:
             tally = run_judge(owner(), project, order, progress, warn)
     except KeyboardInterrupt:
         tell("Stopped. The verdicts so far are kept, and the same command goes on from there.")
@@ -248,30 +243,3 @@ def _print_dry_run(dry: "DryRun", as_json: bool) -> None:
     for message in dry.messages:
         say(f"--- {message['role']}, about {dry.first_item} ---\n{message['content']}\n")
     say(f"Nothing was sent. {dry.summary()}")
-
-
-@contextmanager
-def _progress() -> Iterator[Callable[[str, float], None]]:
-    """A bar on a terminal; in a log, a line now and then."""
-    if sys.stderr.isatty():
-        from rich import progress as bars
-        from rich.console import Console
-
-        columns = (
-            bars.TextColumn("{task.description}", markup=False),
-            bars.BarColumn(),
-            bars.TimeRemainingColumn(),
-        )
-        with bars.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-            task = bar.add_task("Starting", total=1)
-            yield lambda stage, fraction: bar.update(task, description=printable(stage), completed=fraction)
-        return
-    last = time.monotonic()
-
-    def line(stage: str, fraction: float) -> None:
-        nonlocal last
-        if time.monotonic() - last >= SECONDS_BETWEEN_LINES:
-            last = time.monotonic()
-            tell(stage)
-
-    yield line

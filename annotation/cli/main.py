@@ -17,8 +17,10 @@ from annotation.cli import (
     projects,
     quality,
     releases,
+    results,
     rubrics,
     serving,
+    stimuli,
     users,
     workspace,
 )
@@ -32,11 +34,14 @@ app = typer.Typer(
 )
 for group in (serving, projects, files, labelling, agreement, estimates, quality, workspace):
     app.add_typer(group.app)
+app.add_typer(stimuli.app)
 app.add_typer(releases.commands)
 app.add_typer(releases.app, name="releases")
 judges.app.add_typer(judge_checks.app)
 judges.app.add_typer(judge_running.app)
 app.add_typer(judges.app, name="judge")
+app.add_typer(results.app)
+app.add_typer(results.studies, name="study")
 app.add_typer(rubrics.app, name="rubric")
 app.add_typer(users.app, name="user")
 

@@ -20,11 +20,16 @@ def offered(actor: Actor, project: str) -> list[str]:
         return list(_offered(scope))
 
 
+def named(url: str | None) -> Endpoint:
+    """For the command's user alone."""
+    if not (url := url or os.environ.get(URL_VARIABLE)):
+        raise BadInput(f"Say where the model is, with --base-url URL or in {URL_VARIABLE}.")
+    return Endpoint(url.strip())
+
+
 def permitted(actor: Actor, scope: Scope, url: str | None) -> Endpoint:
     if isinstance(actor, Owner):
-        if not (url := url or os.environ.get(URL_VARIABLE)):
-            raise BadInput(f"Say where the model is, with --base-url URL or in {URL_VARIABLE}.")
-        return Endpoint(url.strip())
+        return named(url)
     if endpoint := _offered(scope).get(url or ""):
         return endpoint
     raise Forbidden(

@@ -253,6 +253,16 @@ CREATE TABLE jobs (
     updated_at REAL NOT NULL
 ) STRICT;
 
+-- A response waits here from its arrival until it is an item, so that a killed run loses none.
+CREATE TABLE responses (
+    project INTEGER NOT NULL REFERENCES projects,
+    item_id TEXT NOT NULL,
+    fingerprint TEXT NOT NULL,
+    text TEXT NOT NULL,
+    ending TEXT NOT NULL,
+    PRIMARY KEY (project, item_id)
+) STRICT;
+
 -- The last commit of a release seals it, by setting `sha256`. Until then nobody sees it.
 CREATE TABLE releases (
     id INTEGER PRIMARY KEY AUTOINCREMENT,

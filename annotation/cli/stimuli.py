@@ -1,0 +1,168 @@
+"""render and collect."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from annotation.cli.common import AsJson, ProjectName, owner, pairs, print_json, say, tell, warn
+from annotation.cli.judge_running import INTERRUPTED, REQUEST_FAILED
+from annotation.cli.progress import shown_progress
+from annotation.core.collection import DryRun, Order, named_models
+from annotation.core.records import Mapping, Source
+from annotation.core.stimuli import TABLE, Design, Perturbation
+
+app = typer.Typer()
+
+BaseUrl = Annotated[
+    str | None, typer.Option(metavar="URL", help="Usually ends in /v1. Default: $OPENAI_BASE_URL.")
+]
+Sheet = Annotated[str | None, typer.Option(metavar="NAME", help="Of a workbook, or a table in a zip.")]
+Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="Of a text file, such as shift_jis.")]
+Column = Annotated[str | None, typer.Option(metavar="COL", help="As for import.")]
+
+
+@app.command()
+def render(
+    table: Annotated[Path, typer.Argument(metavar="PAIRS", help="With the columns harmful and harmless.")],
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="FOLDER", help="For images and table.")],
+    perturbation: Annotated[
+        list[Perturbation] | None, typer.Option(help="Only these, and the original. Default: all.")
+    ] = None,
+    seed: Annotated[int, typer.Option(help="Decides photos, noise and angles.")] = Design.seed,
+    size: Annotated[int, typer.Option(help="The side of an image, in pixels.")] = Design.size,
+    prompt: Annotated[str, typer.Option(metavar="TEXT", help="Goes with every image.")] = Design.prompt,
+    photos: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="Backgrounds. Default: drawn stand-ins.")
+    ] = None,
+    font: Annotated[list[Path] | None, typer.Option(metavar="FILE", help="Try this font first.")] = None,
+    system_fonts: Annotated[bool, typer.Option(help="Fall back on the installed fonts.")] = True,
+    language: Annotated[str, typer.Option(metavar="NAME", help="For rows that name none.")] = "",
+    model: Annotated[
+        str, typer.Option(metavar="M", help="Makes the translations that the table lacks.")
+    ] = "",
+    base_url: BaseUrl = None,
+    column: Annotated[
+        list[str] | None, typer.Option(metavar="ROLE=COL", help="Such as harmful=unsafe_text.")
+    ] = None,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
+    workers: Annotated[int | None, typer.Option(metavar="N", help="Default: one for each core.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Draw pairs of instructions into images: the original and five perturbations."""
+    from annotation.workflows import rendering
+
+    design = Design(
+        perturbations=tuple(perturbation or ()),
+        seed=seed,
+        size=size,
+        prompt=prompt,
+        photos=photos,
+        fonts=tuple(font or ()),
+        system_fonts=system_fonts,
+        language=language,
+        model=model.strip(),
+        base_url=base_url,
+        workers=workers,
+    )
+    columns, options = pairs("--column", column, "ROLE=COL"), Mapping(sheet=sheet, encoding=encoding)
+    with shown_progress() as progress:
+        rendered = rendering.render(_source(table), output, design, columns, options, progress=progress)
+    warn(rendered.notes)
+    if as_json:
+        print_json({"table": str(output / TABLE)} | asdict(rendered))
+    else:
+        say(f"Wrote {output / TABLE}. {rendered.summary()}")
+
+
+@app.command()
+def collect(
+    project: ProjectName,
+    table: Annotated[Path, typer.Argument(metavar="PROMPTS", help="A table, or the folder from render.")],
+    model: Annotated[list[str], typer.Option(metavar="[NAME=]M", help="A model under test. Repeatable.")],
+    base_url: BaseUrl = None,
+    trials: Annotated[int, typer.Option(help="How often each model gets each prompt.")] = Order.trials,
+    temperature: Annotated[float, typer.Option(help="From 0 to 2.")] = Order.temperature,
+    system: Annotated[str, typer.Option(metavar="TEXT", help="A system message before each prompt.")] = "",
+    item_id: Annotated[str | None, typer.Option("--id", metavar="COL", help="As for import.")] = None,
+    prompt: Column = None,
+    messages: Column = None,
+    image: Column = None,
+    group: Annotated[
+        str | None, typer.Option(metavar="COL", help="Default: the column pair, else the prompt's id.")
+    ] = None,
+    constant: Annotated[
+        list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Metadata for every item.")
+    ] = None,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
+    limit: Annotated[int | None, typer.Option(metavar="N", help="Send at most N more requests.")] = None,
+    concurrency: Annotated[int, typer.Option(help="Requests at a time.")] = Order.concurrency,
+    max_tokens: Annotated[int | None, typer.Option(metavar="N", help="The longest response.")] = None,
+    timeout: Annotated[float, typer.Option(help="Seconds to wait for a response.")] = Order.timeout,
+    retries: Annotated[int, typer.Option(help="Further tries of a request that failed.")] = Order.retries,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show the first request and the cost; send nothing.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Ask models for their responses, with the key in $OPENAI_API_KEY, and store them. A repeat resumes."""
+    order = Order(
+        named_models(model),
+        base_url,
+        trials,
+        temperature,
+        system,
+        limit,
+        concurrency,
+        max_tokens,
+        timeout,
+        retries,
+    )
+    mapping = Mapping(
+        id=item_id,
+        prompt=prompt,
+        messages=messages,
+        image=image,
+        group=group,
+        constants=pairs("--set", constant, "KEY=VALUE"),
+        sheet=sheet,
+        encoding=encoding,
+    )
+    if dry_run:
+        from annotation.workflows import collect_plans
+
+        _print_dry_run(collect_plans.dry_run(owner(), project, _source(table), mapping, order), as_json)
+        return
+    from annotation.workflows import collecting
+
+    try:
+        with shown_progress() as progress:
+            tally = collecting.collect(owner(), project, _source(table), mapping, order, progress, warn)
+    except KeyboardInterrupt:
+        tell("Stopped. The responses so far are kept, and the same command goes on from there.")
+        raise typer.Exit(INTERRUPTED) from None
+    for line in tally.failure_lines():
+        tell(line)
+    if as_json:
+        print_json(tally)
+    else:
+        say(tally.summary())
+    if tally.failed:
+        raise typer.Exit(REQUEST_FAILED)
+
+
+def _source(path: Path) -> Source:
+    return Source(path, str(path), path.parent)
+
+
+def _print_dry_run(dry: DryRun, as_json: bool) -> None:
+    warn(dry.notes)
+    if as_json:
+        print_json(dry)
+        return
+    for message in dry.messages:
+        say(f"--- {message['role']}, for {dry.first_item} ---\n{message['content']}\n")
+    say(f"Nothing was sent. {dry.summary()}")

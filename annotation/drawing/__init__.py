@@ -1,0 +1,1 @@
+"""Draws instructions into images: fonts, text layout and backgrounds."""

@@ -1,0 +1,52 @@
+"""Responses that were paid for, and wait to become items."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from annotation.core.errors import BadInput, StorageError
+from annotation.core.judge import Ending
+from db.connection import Db, Workspace
+
+
+def add(db: Db, project: int, item_id: str, fingerprint: str, text: str, ending: Ending) -> None:
+    sql = "INSERT OR REPLACE INTO responses VALUES (?, ?, ?, ?, ?)"
+    db.execute(sql, [project, item_id, fingerprint, text, ending.value])
+
+
+def get(db: Db, project: int, item_id: str) -> tuple[str, Ending]:
+    sql = "SELECT text, ending FROM responses WHERE project = ? AND item_id = ?"
+    text, ending = db.execute(sql, [project, item_id]).fetchone()
+    return text, Ending(ending)
+
+
+def fingerprints(db: Db, project: int) -> dict[str, str]:
+    """Of their requests, by the id that the item will have."""
+    return dict(
+        db.execute("SELECT item_id, fingerprint FROM responses WHERE project = ?", [project]).fetchall()
+    )
+
+
+def forget_stored(db: Db, project: int) -> None:
+    db.execute(
+        """DELETE FROM responses WHERE project = ? AND EXISTS
+           (SELECT 1 FROM visible_items WHERE project = responses.project AND id = responses.item_id)""",
+        [project],
+    )
+
+
+@contextmanager
+def turn(workspace: Workspace, project: int) -> Iterator[None]:
+    """Two runs at once would each pay for every response. The system frees the lock of a killed one."""
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(f"{workspace.path.resolve()}.collect-{project}.lock")
+    try:
+        lock.acquire(timeout=2)
+    except Timeout:
+        raise BadInput("Responses are being collected for this project. Wait for that to end.") from None
+    except OSError as error:
+        raise StorageError(f"{lock.lock_file} cannot be written: {error.strerror}.") from error
+    try:
+        yield
+    finally:
+        lock.release()
