@@ -104,7 +104,7 @@ def _print_judge(result: "JudgeResult", limit: int) -> None:
     say(f"\n{card.name} {card.headline()}\n")
     names = ["miss rate", "false-alarm rate", "accuracy", "kappa", "invalid verdicts", "no verdict"]
     columns = ([*_figures(one), one.invalid, one.missing] for one in (card, hard))
-    print_table(["", "all gold", "adjudicated items only"], zip(names, *columns, strict=True))
+    print_table(["", "gold", "adjudicated items only"], zip(names, *columns, strict=True))
     say()
     labels = card.confusion.labels
     print_table(
