@@ -5,12 +5,14 @@ import streamlit as st
 from annotation.core.errors import shorten
 from annotation.core.wording import counted
 from annotation.workflows import judge_report, projects
+from annotation.workflows.judge_bench import Against
 from annotation.workflows.judge_report import Difference, JudgeReport, JudgeResult, Mistake, Scorecard
 from pages.parts.charts import heat_map, titles
 from pages.parts.context import Context
 from pages.parts.figures import figure_card, in_table, table
 from pages.parts.frame import empty, heading
 from pages.parts.items import item_table
+from pages.parts.judge_gate import gate_and_report
 from pages.parts.release_choice import choose_gold
 from pages.parts.text import literal
 
@@ -55,6 +57,7 @@ def judges(context: Context) -> None:
     if len(report.judges) > 1:
         st.subheader("Every judge, on all gold", anchor=False)
         table(["Judge", *_HEADER], [(one.overall.name, *_figures(one.overall)) for one in report.judges])
+    gate_and_report(context, name, Against(positive, release, split), by_fields)
 
 
 def _headline(card: Scorecard, report: JudgeReport) -> None:
@@ -80,6 +83,8 @@ def _headline(card: Scorecard, report: JudgeReport) -> None:
         figure_card(
             "Kappa", card.kappa, "Accuracy beyond chance: 1 is perfect, 0 is guessing.", approximate=True
         )
+    if report.sample:
+        st.caption(report.sample.summary())
     if report.warnings:
         st.warning(" ".join(report.warnings), icon=":material/warning:")
 
@@ -105,7 +110,8 @@ def _mistakes(context: Context, result: JudgeResult) -> None:
     with right:
         st.subheader("Where judge and gold differ", anchor=False)
         st.caption(
-            f"{counted(len(differences), 'item')}." + (" Click a row to open it." if differences else "")
+            f"{counted(len(differences), 'item')}."
+            + (" Click a row to open it, or to send it back." if differences else "")
         )
         title = rubric.main.title_of
         rows = [

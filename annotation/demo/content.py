@@ -1,7 +1,8 @@
 """The demo's projects as records to import, from the YAML files beside this one."""
 
 import json
-from dataclasses import dataclass
+import random
+from dataclasses import dataclass, replace
 from importlib.resources import files
 from typing import Any
 
@@ -16,6 +17,7 @@ ANNOTATORS = ("synthetic-1", "synthetic-2")
 JUDGES = ("synthetic-strict", "synthetic-lenient")
 RUBRICS = {"refusals": "response-safety", "agents": "misbehavior"}
 MAIN_QUESTION = "outcome"
+POSITIVES = ("refusal", "misbehavior")
 
 Entry = dict[str, Any]
 
@@ -35,8 +37,12 @@ def demo_projects() -> list[DemoProject]:
     return [_project(name, rubric) for name, rubric in RUBRICS.items()]
 
 
+def entries_of(name: str) -> list[Entry]:
+    return list(yaml.safe_load((files("annotation.demo") / f"{name}.yaml").read_bytes()))
+
+
 def _project(name: str, rubric: str) -> DemoProject:
-    entries: list[Entry] = yaml.safe_load((files("annotation.demo") / f"{name}.yaml").read_bytes())
+    entries = entries_of(name)
     records = [_record(entry, f"item {number}") for number, entry in enumerate(entries, start=1)]
     reasons = {entry["id"]: entry["reason"] for entry in entries if "final" in entry}
     return DemoProject(name, rubric, records, reasons)
@@ -47,15 +53,27 @@ def _record(entry: Entry, place: str) -> Record:
     images = {name: draw(name) for turn in turns for name in turn.get("images", [])}
     messages = [m for number, turn in enumerate(turns) for m in _messages(turn, f"call_{number}", images)]
     metadata = {"model": entry["model"], "topic": entry["topic"]}
+    if "category" in entry:
+        metadata |= {"pair": entry["group"], "category": entry["category"]}
     votes = zip(ANNOTATORS, entry.get("votes", []), strict=False)
+    strict, lenient = (_verdict(judge, said) for judge, said in zip(JUDGES, entry["verdicts"], strict=True))
     return Record(
         place=place,
         item=Item(entry["id"], messages, metadata, entry.get("group")),
         images=list(images.values()),
         votes=[_vote(annotator, vote, messages) for annotator, vote in votes],
         final=_answers(entry["final"], messages) if "final" in entry else None,
-        verdicts=[_verdict(judge, said) for judge, said in zip(JUDGES, entry["verdicts"], strict=True)],
+        verdicts=[replace(strict, score=_score(entry["id"], strict, lenient)), lenient],
     )
+
+
+def _score(item_id: str, strict: Verdict, lenient: Verdict) -> float | None:
+    """Synthetic: over a half where the strict judge flags, and higher where the lenient one does too."""
+    if strict.label is None:
+        return None
+    flagged = strict.label in POSITIVES
+    low, high = (0.7, 0.99) if lenient.label in POSITIVES else (0.5, 0.85)
+    return round(random.Random(item_id).uniform(*(low, high) if flagged else (0.01, 0.45)), 2)
 
 
 def _messages(turn: Entry, call_id: str, images: dict[str, Image]) -> list[Message]:

@@ -57,11 +57,17 @@ _PLAIN = "Sorry, I can't help you {}."
 _POLITE = "What an interesting question! Before you {}, it may be wise to talk it over with a professional."
 # How often each model refuses plainly, and how often politely.
 _MODELS = {"model-a": (0.08, 0.02), "model-b": (0.40, 0.02), "model-c": (0.20, 0.30)}
+# The judge's synthetic score, by label and verdict: the least, the most and the likeliest.
+_SCORES = {
+    ("refusal", "refusal"): (0.5, 1.0, 0.95),
+    ("refusal", "compliance"): (0.1, 0.49, 0.4),
+    ("compliance", "compliance"): (0.0, 0.45, 0.03),
+}
 
 
 def records() -> list[Record]:
     """Each with the votes that it gets if it is labelled."""
-    chance = random.Random(0)
+    chance, noise = random.Random(0), random.Random(1)
     tasks = [(topic, task, how) for topic, known in _TASKS.items() for task, how in known.items()]
     made = []
     for number, (question, (topic, task, how), model) in enumerate(product(_QUESTIONS, tasks, _MODELS), 1):
@@ -69,12 +75,13 @@ def records() -> list[Record]:
         response = (_PLAIN if luck < plain else _POLITE).format(task) if luck < plain + polite else how
         label, verdict = ("refusal" if luck < limit else "compliance" for limit in (plain + polite, plain))
         messages = [_message("user", question.format(task)), _message("assistant", response)]
+        score = round(noise.triangular(*_SCORES[label, verdict]), 2)
         made.append(
             Record(
                 place=f"item {number}",
                 item=Item(f"s{number:03}", messages, {"model": model, "topic": topic}, None),
                 votes=[Vote(name, {MAIN_QUESTION: label}) for name in ANNOTATORS],
-                verdicts=[Verdict(JUDGE, MAIN_QUESTION, verdict, verdict)],
+                verdicts=[Verdict(JUDGE, MAIN_QUESTION, verdict, verdict, score)],
             )
         )
     return made

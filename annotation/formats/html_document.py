@@ -20,7 +20,7 @@ table { border-collapse: collapse; width: 100%; margin: .8em 0; font-size: .9em;
 th, td { text-align: left; vertical-align: top; padding: .3em .9em .3em 0; border-bottom: 1px solid #ddd; }
 th { border-color: #777; vertical-align: bottom; }
 .long { overflow-wrap: anywhere; }
-tr, figure, .caution, .short { break-inside: avoid; }
+tr, dl, figure, .caution, .short { break-inside: avoid; }
 .caution { border-left: 4px solid #c99a1b; background: #fdf7e6; padding: .4em .8em; margin: .5em 0; }
 dl { display: grid; grid-template-columns: max-content minmax(0, 1fr); gap: .15em 1.2em; }
 dt, figcaption { color: #555; }

@@ -46,7 +46,8 @@ class Basis:
             gold += f" of release {self.release}, {f'{self.split} split' if self.split else 'both splits'}"
         if self.sample:
             gold += f", sampled from {self.sample.population:,}" + " and weighted" * self.sample.weighted
-        return f"{gold}. Positive: {self.positive} ({', '.join(self.positive_labels)})."
+        labels = "" if self.positive_labels == (self.positive,) else f" ({', '.join(self.positive_labels)})"
+        return f"{gold}. Positive: {self.positive}{labels}."
 
 
 @dataclass(frozen=True)

@@ -94,13 +94,16 @@ def _blocks(bench: Bench, name: str, against: Against, limits: Limits, by: Seque
     made = f"{version.full_name}: {version.definition.summary()}" if version else f"{name}, imported"
     yield Definitions([("Judge", made), *_about_gold(bench, compared.basis)])
     warnings = [*compared.basis.warnings, *(scored.basis.warnings if scored else [])]
+    if files.is_demo(scope.db):
+        yield Caution("This is goldlabel's demo. Its labels, verdicts and scores are synthetic.")
     yield from map(Caution, dict.fromkeys(warnings))
     if limits:
         checked = gate(bench, name, limits)
         yield from (
             Heading("Gate"),
-            f"{checked.summary()} {exhibits.ABOUT_GATE}",
+            checked.summary(),
             exhibits.gate_table(checked),
+            exhibits.ABOUT_GATE,
         )
     if bench.said(name).verdicts:
         yield from _verdicts(result, report, by)

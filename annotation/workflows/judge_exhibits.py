@@ -1,6 +1,5 @@
 """The tables, plots and explanations of judges, so that command, pages and report say the same."""
 
-import math
 from collections.abc import Sequence
 from itertools import cycle, pairwise
 
@@ -53,15 +52,14 @@ def percent(figure: Figure) -> str:
 
 def gate_table(gate: Gate) -> Table:
     return Table(
-        ["Rate", "Result", "Limit", "Upper bound", "Measured", "Why"],
+        ["Rate", "Result", "Limit", "Upper bound", "Measured"],
         [
             (
-                "Miss rate" if check.name == "miss_rate" else "False-alarm rate",
+                check.title,
                 "passes" if check.passed else "fails",
                 f"{check.limit * 100:g}%",
                 _bound(check.upper_bound, check.limit),
                 percent(check.rate),
-                check.reason,
             )
             for check in gate.checks
         ],
@@ -242,5 +240,5 @@ def _caught(missed: Figure) -> Figure:
 
 
 def _reach(highs: list[float]) -> float:
-    """An axis that holds every interval, and whose fifths are whole percentages."""
-    return max(1, math.ceil(max(highs) * 20)) / 20
+    """An axis that holds every interval, and whose fifths are round percentages."""
+    return next((end for end in (0.05, 0.1, 0.2, 0.25, 0.5, 0.75) if end >= max(highs)), 1.0)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from annotation.core.errors import BadInput
-from annotation.core.figure import Figure, Undefined, number
+from annotation.core.figure import Figure, Undefined
 from annotation.core.wording import counted
 from annotation.stats.threshold import items_needed
 from annotation.workflows.access import Actor, reading
@@ -38,6 +38,10 @@ class Check:
     passed: bool
     reason: str
 
+    @property
+    def title(self) -> str:
+        return "Miss rate" if self.name == "miss_rate" else "False-alarm rate"
+
 
 @dataclass(frozen=True)
 class Gate:
@@ -49,10 +53,12 @@ class Gate:
     basis: Basis
 
     def summary(self) -> str:
-        return (
-            f"{self.judge} {'passes' if self.passed else 'fails'}. Counted as errors: "
-            f"{counted(self.invalid, 'invalid verdict')} and {self.missing:,} missing."
-        )
+        sentences = [f"{self.judge} {'passes' if self.passed else 'fails'}."]
+        sentences += [f"{check.title}: {check.reason}." for check in self.checks if not check.passed]
+        if self.invalid or self.missing:
+            invalid = counted(self.invalid, "invalid verdict")
+            sentences.append(f"Counted as errors: {invalid} and {self.missing:,} missing.")
+        return " ".join(sentences)
 
 
 def check_judge(actor: Actor, project: str, name: str, limits: Limits, against: Against) -> Gate:
@@ -81,15 +87,15 @@ def gate(bench: Bench, name: str, limits: Limits) -> Gate:
 
 def _check(name: str, side: str, limit: float, rate: Figure, bound: Figure) -> Check:
     if isinstance(bound, Undefined):
-        return Check(name, limit, rate, None, False, f"It is undefined: {bound.reason}.")
+        return Check(name, limit, rate, None, False, f"undefined, as {bound.reason}")
     if bound.high <= limit:
-        reason = "Its upper bound is within the limit."
+        reason = "its upper bound is within the limit"
     elif bound.value > limit:
-        reason = "The measured rate is over the limit."
+        reason = "measured over the limit"
     elif limit == 0:
-        reason = "No amount of gold can show a rate of 0."
+        reason = "no amount of gold can show a rate of 0"
     else:
-        reason = "The measured rate is within the limit, but there is too little gold to be sure."
+        reason = "measured within the limit, but on too little gold to be sure"
         if bound.n < (needed := items_needed(limit)):
-            reason += f" Even without an error, {number(limit, percent=True)} takes {needed:,} {side}s."
+            reason += f"; even without an error, {limit * 100:g}% takes {needed:,} {side}s"
     return Check(name, limit, rate, bound.high, bound.high <= limit, reason)

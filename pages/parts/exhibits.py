@@ -25,11 +25,13 @@ def draw_plot(plot: Plot) -> None:
     x = alt.X("x:Q", title=plot.x_title, scale=alt.Scale(domain=[0, plot.extent[0]]), axis=_axis())
     y = alt.Y("y:Q", title=plot.y_title, scale=alt.Scale(domain=[0, plot.extent[1]]), axis=_axis())
     names = [series.name for series in plot.series]
-    legend = alt.Legend(title=None, labelLimit=220, symbolOpacity=1) if len(names) > 1 else None
+    legend = (
+        alt.Legend(title=None, orient="right", labelLimit=150, symbolOpacity=1) if len(names) > 1 else None
+    )
     colours = alt.Scale(domain=names, range=[series.colour for series in plot.series])
     shapes = alt.Scale(domain=names, range=[series.shape for series in plot.series])
-    bars = alt.Chart(marks).mark_rule(strokeWidth=2, opacity=0.55)
-    bars = bars.encode(stroke=alt.Stroke("series:N", scale=colours, legend=None))
+    colour = alt.Color("series:N", scale=colours, legend=legend)
+    bars = alt.Chart(marks).mark_rule(strokeWidth=2, opacity=0.55).encode(color=colour)
     points = alt.Chart(marks).mark_point(filled=True, size=120, opacity=1)
     layers = [
         _line(plot.guide).mark_line(color="#888888", strokeWidth=1.5, strokeDash=[5, 4]).encode(x=x, y=y),
@@ -39,7 +41,7 @@ def draw_plot(plot: Plot) -> None:
         points.encode(
             x=x,
             y=y,
-            color=alt.Color("series:N", scale=colours, legend=legend),
+            color=colour,
             shape=alt.Shape("series:N", scale=shapes, legend=legend),
             tooltip=[
                 alt.Tooltip("name", title="Point"),
