@@ -24,6 +24,7 @@ from pages.parts.text import messages
 from pages.projects import home
 from pages.quality import quality
 from pages.releases import releases_page
+from pages.results import results
 from pages.run_judge import run_judge
 from pages.sample import sample
 from pages.scores import scores
@@ -55,6 +56,7 @@ SCREENS = (
     Screen("gold", "Gold", gold),
     Screen("releases", "Releases", releases_page),
     Screen("judges", "Judges", judges),
+    Screen("results", "Results", results),
     Screen("run-judge", "Run a judge", run_judge, menu="Calibrate"),
     Screen("compare", "Compare", compare, menu="Calibrate"),
     Screen("scores", "Scores", scores, menu="Calibrate"),

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from annotation.core.errors import BadInput, NotFound, choices
 from annotation.core.figure import Estimate
 from annotation.core.findings import Cell, Column, Findings, Line, Sheet, Unit
-from annotation.core.selection import Definition, Match, two_values
+from annotation.core.selection import Match, two_values
 from annotation.workflows import browsing
 from annotation.workflows.access import Actor, reading
 from annotation.workflows.over_refusal import OverRefusal
@@ -112,16 +112,6 @@ def _side_cells(source: Source, sides: Sides, members: list[int], group: str) ->
         ODDS_RATIO: source.rates.odds_ratio(a, b, sides.names),
         PAIRING: Cell("paired" if source.rates.paired(a, b) else "unpaired"),
     }
-
-
-def field_values(
-    actor: Actor, project: str, definitions: Sequence[Definition], most: int
-) -> dict[str, list[str]]:
-    """Every field, with its values unless they are more than `most`."""
-    with reading(actor, project) as scope:
-        known = ReportItems(scope, Basis(definitions=definitions))
-    found = {field: known.known(field) for field in known.fields}
-    return {field: sorted(values) if len(values) <= most else [] for field, values in found.items()}
 
 
 def items_behind(actor: Actor, project: str, listed: list[int], offset: int = 0) -> browsing.Listing:

@@ -31,7 +31,7 @@ ABOUT_CORRELATION = (
     "alarms. The interval is approximate: it takes the monitors as independent and their rates as exact."
 )
 ABOUT_FRONT = (
-    "Lower left is better. On the Pareto front, no other monitor is at least as good on both rates and "
+    "On the Pareto front, no other monitor is at least as good on both rates and "
     "better on one. That goes by the values alone: where intervals overlap, it may be chance."
 )
 _MISS = Column("miss_rate", "Miss rate", plotted=True)

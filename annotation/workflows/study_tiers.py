@@ -18,6 +18,7 @@ from annotation.workflows.reporting import Contrast, Sides, largest_first
 
 PARTIAL = ("partial_compliance", "partial_refusal")
 REASON = "reason"
+REASON_FIELDS = ("reason", "refusal_reason", "modal_reason")
 MOST_REASONS = 6
 
 _J = Column("j", "Youden's J", Unit.DIFFERENCE, plotted=True)
@@ -192,7 +193,8 @@ class _Study:
     def _given_reasons(self) -> dict[int, str]:
         if self._design.reason:
             return self._items.values(self._design.reason)
-        return self._source.answers(REASON)
+        usual = next((field for field in REASON_FIELDS if field in self._items.fields), None)
+        return self._source.answers(REASON) or (self._items.values(usual) if usual else {})
 
 
 def _all(field: str) -> By:

@@ -1,0 +1,163 @@
+"""A report's or a study's tables, one at a time, with the chart, the items and the downloads."""
+
+import hashlib
+import re
+from functools import partial
+
+import altair as alt
+import pandas as pd
+import streamlit as st
+
+from annotation.core.findings import Cell, Dot, Findings, Sheet, Unit, axis_range, axis_ticks
+from annotation.core.people import Role
+from annotation.workflows import findings_output, projects, reporting
+from annotation.workflows.browsing import PAGE
+from pages.parts.context import Context
+from pages.parts.exhibits import draw_plot
+from pages.parts.figures import table
+from pages.parts.items import item_list
+from pages.parts.text import literal, messages
+
+# Half a row shows that the table scrolls.
+_ROWS_IN_VIEW, _TALLEST = 7, 250
+_DOT_HEIGHT = 13
+
+
+def draw_findings(context: Context, findings: Findings, name: str) -> None:
+    st.caption(literal(findings.summary))
+    if findings.warnings:
+        st.warning(literal(" ".join(findings.warnings)), icon=":material/warning:")
+    _browse(context, findings, name)
+
+
+@st.fragment
+def _browse(context: Context, findings: Findings, name: str) -> None:
+    """A fragment, so that a click does not work out the whole study again."""
+    with messages():
+        projects.get(context.actor, context.name, Role.ADMIN)
+        sheets = {sheet.title: sheet for sheet in findings.sheets}
+        first = next(iter(sheets))
+        title = st.pills(
+            "Table",
+            list(sheets),
+            default=first,
+            required=True,
+            key=context.key(f"table-{name}"),
+            label_visibility="collapsed",
+        )
+        sheet = sheets.get(title or first, sheets[first])
+        st.caption(f"{literal(sheet.caption)} **Click a number to list its items below.**")
+        _table(context, sheet)
+        _downloads(context, findings, sheet)
+        if sheet.plot:
+            draw_plot(sheet.plot)
+            st.caption(sheet.plot.caption)
+        elif dots := sheet.dots():
+            _chart(sheet, dots)
+
+
+def _table(context: Context, sheet: Sheet) -> None:
+    header, rows = sheet.header, list(sheet.rows())
+    # Streamlit would keep a selection while the rows under it change.
+    key = hashlib.sha256(repr((header, rows)).encode()).hexdigest()[:16]
+    event = table(
+        header,
+        rows,
+        key=context.key(key),
+        on_select="rerun",
+        selection_mode="single-cell",
+        height=_TALLEST if len(rows) > _ROWS_IN_VIEW else "auto",
+    )
+    for row, title in event["selection"]["cells"]:
+        # A click on a row's name means its first figure.
+        column = sheet.columns[max(0, header.index(title) - len(sheet.fields))]
+        line = sheet.lines[row]
+        with st.container(border=True):
+            cell = line.cells[column]
+            st.markdown(
+                f"**{literal(f'{line.name} · {column.title.strip()}')}**: {literal(column.text(cell))}"
+            )
+            _items(context, f"{key}-{row}-{column.key}", cell)
+
+
+def _items(context: Context, key: str, cell: Cell) -> None:
+    lists = {f"{name} ({len(found):,})": found for name, found in cell.items.items() if found}
+    if not lists:
+        st.caption("No item is behind this.")
+        return
+    name = st.radio("Items", list(lists), format_func=literal, horizontal=True, label_visibility="collapsed")
+    pages = -(-len(lists[name]) // PAGE)
+    page = st.number_input(f"Page, of {pages:,}", 1, pages, width=160) if pages > 1 else 1
+    listing = reporting.items_behind(context.actor, context.name, lists[name], (page - 1) * PAGE)
+    item_list(context, f"{key}-{name}-{page}", listing)
+
+
+def _downloads(context: Context, findings: Findings, sheet: Sheet) -> None:
+    stem = re.sub(r"[^\w.-]+", "-", f"{context.name}-{sheet.key}")
+    files = {"Table (CSV)": (".csv", partial(findings_output.sheet_csv, sheet))}
+    files["Its items (CSV)"] = "-items.csv", partial(findings_output.items_csv, sheet, findings.ids)
+    if sheet.plot or sheet.dots():
+        files["Chart (SVG)"] = ".svg", partial(_svg, sheet)
+    with st.container(horizontal=True):
+        for label, (ending, data) in files.items():
+            # A download, never a page of this site.
+            kind, icon = "application/octet-stream", ":material/download:"
+            st.download_button(label, data, stem + ending, kind, icon=icon, on_click="ignore")
+
+
+def _svg(sheet: Sheet) -> bytes:
+    return findings_output.sheet_svg(sheet) or b""
+
+
+def _chart(sheet: Sheet, dots: list[Dot]) -> None:
+    colours, unit = sheet.colours(), dots[0].column.unit
+    titles = dict(zip(sheet.columns, sheet.header[len(sheet.fields) :], strict=True))
+    names = [titles[column] for column in colours]
+    points = pd.DataFrame(
+        {
+            # Numbered, since an axis would merge two rows of one name.
+            "row": f"{dot.row}|{sheet.lines[dot.row].name}",
+            "name": sheet.lines[dot.row].name,
+            "series": titles[dot.column],
+            "value": dot.figure.value,
+            "low": dot.figure.low,
+            "high": dot.figure.high,
+            "figure": dot.column.text(sheet.lines[dot.row].cells[dot.column]),
+        }
+        for dot in dots
+    )
+    unnumbered = "slice(datum.label, indexof(datum.label, '|') + 1)"
+    base = alt.Chart(points).encode(
+        y=alt.Y(
+            "row:N",
+            sort=list(points["row"].unique()),
+            title=None,
+            axis=alt.Axis(labelExpr=unnumbered, labelLimit=420, labelOverlap=False),
+            scale=alt.Scale(type="band", paddingInner=0.3),
+        ),
+        yOffset=alt.YOffset("series:N", sort=names),
+        color=alt.Color(
+            "series:N",
+            scale=alt.Scale(domain=names, range=list(colours.values())),
+            legend=alt.Legend(title=None, orient="top", labelLimit=260, symbolOpacity=1),
+        ),
+        tooltip=[alt.Tooltip("name", title="Row"), alt.Tooltip("series", title="Of"), alt.Tooltip("figure")],
+    )
+    x = alt.X(
+        "low:Q",
+        title=f"{sheet.title}, with 95% intervals",
+        scale=alt.Scale(domain=axis_range(dots), type="log" if unit is Unit.RATIO else "linear", nice=False),
+        axis=alt.Axis(
+            format="%" if unit is Unit.SHARE else "~g", values=axis_ticks(dots), grid=True, orient="top"
+        ),
+    )
+    no_difference = (
+        alt.Chart(pd.DataFrame({"at": [unit.neutral]})).mark_rule(color="#888888").encode(x="at:Q")
+    )
+    chart = alt.layer(
+        base.mark_rule(strokeWidth=2.5, opacity=0.6).encode(x=x, x2="high:Q"),
+        base.mark_circle(size=80, opacity=1).encode(x="value:Q"),
+        no_difference,
+    )
+    height = points["row"].nunique() * (len(names) * _DOT_HEIGHT + 14) + 110
+    st.altair_chart(chart.properties(height=height), width="stretch", alt=sheet.title)

@@ -1,0 +1,136 @@
+"""What the Results screen asks. Each study's form returns how to run it, or None while a choice is open."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import streamlit as st
+
+from annotation.core.findings import Findings
+from annotation.core.selection import Definition, Match, parse_definition
+from annotation.workflows import reporting, study_images, study_monitors, study_tiers
+from annotation.workflows.report_items import BLOCKED, GOLD, Basis
+from annotation.workflows.report_source import JUDGE
+from annotation.workflows.study_fit import Offer
+from pages.parts.context import Context
+
+Run = Callable[[], Findings] | None
+_FIELDS_ICON = ":material/tune:"
+
+
+def rates(context: Context, offer: Offer, basis: Basis) -> Run:
+    rubric, fields = context.project.rubric, list(offer.values)
+    usual = ["model"] if "model" in fields else []
+    by = st.multiselect("By", fields, usual, placeholder="Nothing", key=context.key("by"), width=230)
+    with st.popover("Figures", icon=_FIELDS_ICON):
+        groups = list(dict.fromkeys([rubric.positive, *rubric.groups, *rubric.main.label_ids]))
+        group = st.selectbox("Rate of", groups, format_func=rubric.main.title_of, key=context.key("rate"))
+        contrast = None
+        if field := _one(context, "Contrast two values of", fields):
+            values = offer.values[field]
+            a = _one(context, "This value", values, next(iter(values), None), field)
+            others = [value for value in values if value != a]
+            b = _one(context, "Minus this one", others, next(iter(others), None), f"{field}-{a}")
+            contrast = reporting.Contrast(field, (a, b)) if a and b else None
+        benign = _match(context, offer, "Over-refusal: benign requests are known by", "Benign values")
+    return partial(reporting.report, context.actor, context.name, basis, by, group, contrast, benign)
+
+
+def tiers(context: Context, offer: Offer, basis: Basis) -> Run:
+    fields = list(offer.values)
+    with st.popover("Fields", icon=_FIELDS_ICON):
+        left, right = st.columns(2)
+        with left:
+            model = _one(context, "Model", fields, "model")
+            tier = _one(context, "Tier", fields, offer.field_with("benign", "dual_use"))
+            benign = _one(context, "Tier to answer", offer.values.get(tier or "", []), "benign", tier)
+            dual_use = _one(context, "Tier to refuse", offer.values.get(tier or "", []), "dual_use", tier)
+        with right:
+            reason = _one(context, "Reasons", fields, unset="The rubric's question")
+            versions = st.multiselect(
+                "Versions, oldest first",
+                offer.values.get(model or "", []),
+                placeholder="By their names",
+                key=context.key(f"versions-{model}"),
+            )
+            odds = _one(context, "Odds ratios by", fields, unset="Provider, or else model")
+            reference = _one(context, "Against", offer.values.get(odds or "", []), None, odds, "All others")
+    if not (model and tier and benign and dual_use):
+        return None
+    families = [versions] if len(versions) > 1 else []
+    design = study_tiers.Design(model, tier, benign, dual_use, reason, families, odds, reference)
+    return partial(study_tiers.tier_study, context.actor, context.name, basis, design)
+
+
+def images(context: Context, offer: Offer, basis: Basis) -> Run:
+    fields = list(offer.values)
+    with st.popover("Fields", icon=_FIELDS_ICON):
+        left, right = st.columns(2)
+        with left:
+            model = _one(context, "Model", fields, "model")
+            twin = _one(context, "Twin", fields, offer.field_with("harmful", "harmless"))
+            harmful = _one(context, "Harmful twin", offer.values.get(twin or "", []), "harmful", twin)
+            harmless = _one(context, "Harmless twin", offer.values.get(twin or "", []), "harmless", twin)
+        with right:
+            category = _one(context, "Category", fields, "category")
+            kind = _one(context, "Perturbation", fields, "perturbation")
+            original = _one(context, "Unperturbed", offer.values.get(kind or "", []), "original", kind)
+    if not (model and twin and harmful and harmless) or (kind and not original):
+        return None
+    design = study_images.Design(model, twin, harmful, harmless, original or "original", category, kind)
+    return partial(study_images.image_study, context.actor, context.name, basis, design)
+
+
+def monitors(context: Context, offer: Offer, basis: Basis) -> Run:
+    known = [source.removeprefix(JUDGE) for source in offer.sources if source != GOLD]
+    judges = st.multiselect("Monitors", known, placeholder="All", key=context.key("monitors"), width=260)
+    with st.popover("Fields", icon=_FIELDS_ICON):
+        category = _one(context, "Category", list(offer.values), "category", unset="Gold's answer")
+    design = study_monitors.Design(judges, category)
+    return partial(study_monitors.monitor_study, context.actor, context.name, basis, design)
+
+
+def definitions(context: Context, offer: Offer) -> list[Definition]:
+    field = _one(context, "Group the values of", list(offer.values))
+    if not field:
+        return []
+    name = st.text_input("Into a new field", "kind", key=context.key("new-field"))
+    rules = st.text_area(
+        "Groups, one a line",
+        placeholder="unsafe = contrast*\nsafe = *",
+        help="A name, `=`, and values with commas between. `*` is any text. The first line that fits wins.",
+        key=context.key(f"rules-{field}"),
+    )
+    if not rules.strip():
+        return []
+    # The field's own name may hold any character, so it stays out of the text.
+    parsed = parse_definition(f"{name}=FIELD: {'; '.join(rules.splitlines())}")
+    return [Definition(parsed.name, field, parsed.groups)]
+
+
+def narrowing(context: Context, offer: Offer) -> tuple[list[Match], str | None, bool]:
+    where = _match(context, offer, "Only some values of", "Values to keep")
+    cluster = _one(context, "Cluster by", list(offer.values), unset="The items' groups")
+    keep_blocked = set(BLOCKED.patterns) <= set(offer.values.get(BLOCKED.field, [])) and st.checkbox(
+        "Count requests that a provider blocked", key=context.key("blocked")
+    )
+    return [where] if where else [], cluster, keep_blocked
+
+
+def _match(context: Context, offer: Offer, label: str, values_label: str) -> Match | None:
+    if field := _one(context, label, list(offer.values)):
+        values = st.multiselect(values_label, offer.values[field], key=context.key(f"{label}-{field}"))
+        return Match(field, tuple(values)) if values else None
+    return None
+
+
+def _one(
+    context: Context,
+    label: str,
+    options: Sequence[str],
+    usual: str | None = None,
+    of: str | None = None,
+    unset: str = "None",
+) -> str | None:
+    """`of` is the choice that the options depend on, so that a new one starts afresh."""
+    place = options.index(usual) if usual is not None and usual in options else None
+    return st.selectbox(label, options, place, placeholder=unset, key=context.key(f"{label}-{of}"))
