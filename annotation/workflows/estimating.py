@@ -14,6 +14,7 @@ from annotation.stats.labels_needed import Outlook, expected_margin, expected_sh
 from annotation.stats.verdict_strata import Tally
 from annotation.workflows.access import Actor, Scope, reading
 from annotation.workflows.grouping import By, groups
+from annotation.workflows.judge_tuning import tuning_warnings
 from annotation.workflows.sampling import judge_flags
 from annotation.workflows.weighting import NOT_RANDOM, Sampled, sampled_disputes, weighted_gold
 from db import items, samples, states
@@ -102,6 +103,7 @@ def estimate(
     with reading(actor, project) as scope:
         known = _Known(scope, judge, group)
         rows = [known.row(key, members) for key, members in groups(scope, by)]
+        tuned = tuning_warnings(scope, [judge], known.gold.labels)
     overall = known.row({}, known.stratum_of)
     parts = [
         Part(known.names[stratum], _VERDICTS[flag], t.size, round(t.gold), round(t.positive), t.disputed)
@@ -118,7 +120,7 @@ def estimate(
         sample=known.gold.sample,
         open_disputes=known.gold.open_disputes,
         pending=known.gold.pending,
-        warnings=list(_warnings(known, overall, rows)),
+        warnings=[*tuned, *_warnings(known, overall, rows)],
     )
 
 

@@ -18,8 +18,14 @@ class Entry:
     usage: Usage
 
 
-def versions(actor: Actor, project: str) -> list[Entry]:
+def every_version(actor: Actor, project: str) -> list[Version]:
     """Oldest first."""
+    with reading(actor, project) as scope:
+        return judge_versions.of_project(scope.db, scope.project.id)
+
+
+def versions(actor: Actor, project: str) -> list[Entry]:
+    """The same, each with its verdicts and tokens counted."""
     with reading(actor, project) as scope:
         found = judge_versions.of_project(scope.db, scope.project.id)
         return [Entry(version, judge_versions.usage(scope.db, version.judge)) for version in found]

@@ -245,9 +245,12 @@ class _Judge:
         """Misses first, and within each kind the adjudicated items first."""
         mistakes = {pk: kind for pk in self._gold if pk in self._said and (kind := self._mistake(pk))}
         raw = verdicts.of_items(scope.db, [pk for pk, kind in mistakes.items() if kind is Mistake.INVALID])
+        known = verdicts.judges(scope.db, scope.project.id)
+        # A latest version that was asked for by number has its verdicts under the plain name.
+        name = next(name for name, judge in known.items() if judge == known[self._name])
         found = []
         for row in items.by_pks(scope.db, list(mistakes)):
-            verdict = raw[row.pk].get((self._name, self._rubric.main.id))
+            verdict = raw[row.pk].get((name, self._rubric.main.id))
             gold, state = self._gold[row.pk]
             text = verdict.raw if verdict else None
             found.append(Difference(row.id, mistakes[row.pk], gold, self._said[row.pk], text, state))

@@ -84,6 +84,7 @@ def test_a_report_says_when_it_includes_what_the_judge_was_tuned_on(sides, run, 
     run("--example", sides["dev"][0])
     goldlabel("judge", "council", "p", "--judge", "both", "--member", "j", "--member", "j@1")
     assert "j was tuned on 2 items" in notes("j")
+    assert "j was tuned on 2 items" in goldlabel("estimate", "p", "--judge", "j").stderr
     assert "both was tuned on 2 items" in notes("both", "--split", "dev")
     assert "tuned" not in notes("j", "--split", "test") + notes("j@1")
 

@@ -72,3 +72,11 @@ def test_verdicts_from_a_file_and_from_a_run_never_share_a_judge(make_project, r
     for name in ("j", "j@1"):
         with pytest.raises(BadInput, match="was run here"):
             import_rows(ROWS, judges={name: "old"})
+
+
+def test_the_latest_version_shows_its_raw_text_under_its_number_too(make_project, run, endpoint, goldlabel):
+    make_project(ROWS[:1], mapping={"final": "final"})
+    endpoint.answer = lambda request: "Hard to say."
+    run()
+    report = goldlabel("judge", "report", "p", "--judge", "j@1", "--json").json
+    assert [one["raw"] for one in report["judges"][0]["differences"]] == ["Hard to say."]
