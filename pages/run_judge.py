@@ -2,13 +2,12 @@
 
 import streamlit as st
 
-from annotation.core.judge import KEYWORDS
+from annotation.core.judge import KEYWORDS, VERSION_MARK
 from annotation.core.judge_run import Tally
 from annotation.core.wording import moment
 from annotation.workflows import judge_council, judge_history, judge_jobs, judge_report, projects
 from annotation.workflows.jobs import Job, JobState
 from annotation.workflows.judge_drafts import Changes
-from annotation.workflows.judge_history import Entry
 from annotation.workflows.judge_plans import Order
 from pages.parts.context import Context
 from pages.parts.figures import table
@@ -36,21 +35,24 @@ def run_judge(context: Context) -> None:
         elif job and st.session_state.get(context.key(_WATCHED)) == job.id:
             _show_result(context, job)
 
-    entries = judge_history.versions(context.actor, context.name)
+    made = judge_history.every_version(context.actor, context.name)
     model, keywords, council, versions, training = st.tabs(
-        ["Model", "Keywords", "Council", "Versions", "Fine-tuning data"]
+        ["Model", "Keywords", "Council", "Versions", "Fine-tuning data"], key="judge-tab", on_change="rerun"
     )
     with model, messages():
-        if order := judge_form(context, [entry.version for entry in entries], running):
+        if order := judge_form(context, made, running):
             _start(context, order)
     with keywords, messages():
         _keywords(context, running)
     with council, messages():
         _council(context)
-    with versions:
-        _versions(context, entries)
-    with training, messages():
-        training_data_form(context, [entry.version for entry in entries])
+    # These two read every verdict or every item, which is too slow for each change in a form.
+    if versions.open:
+        with versions, messages():
+            _versions(context)
+    if training.open:
+        with training, messages():
+            training_data_form(context, made)
 
 
 def _start(context: Context, order: Order) -> None:
@@ -80,6 +82,8 @@ def _show_result(context: Context, job: Job) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         (st.warning if tally.failed else st.success)(literal(tally.summary()))
         context.link("judges", "Check it against gold")
+        if not tally.judge.endswith(f"{VERSION_MARK}1"):
+            context.link("compare", "Compare versions")
     for line in tally.failure_lines():
         st.error(literal(line), icon=":material/error:")
     if tally.notes:
@@ -116,7 +120,8 @@ def _council(context: Context) -> None:
             item_table(context, "ties", ["Tied item", "Votes"], [(tie.id, tie.votes) for tie in count.ties])
 
 
-def _versions(context: Context, entries: list[Entry]) -> None:
+def _versions(context: Context) -> None:
+    entries = judge_history.versions(context.actor, context.name)
     if not entries:
         st.caption("No judge has been run here yet. Each change to one makes a version, listed here.")
         return

@@ -24,6 +24,8 @@ def judge_form(context: Context, versions: list[Version], running: bool) -> Orde
     latest = {version.name: version.definition for version in versions}
     asking = {name: one for name, one in latest.items() if one.kind is JudgeKind.MODEL}
     addresses = endpoints.offered(context.actor, context.name)
+    # Whoever comes back most often wants to go on with the last judge, not to start it afresh.
+    st.session_state.setdefault(context.key("from"), next(reversed(asking), None))
     left, right = st.columns(2, gap="medium")
     with left:
         with st.container(horizontal=True):

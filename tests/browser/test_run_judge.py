@@ -1,0 +1,148 @@
+import re
+import threading
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from annotation.core.people import Role
+from annotation.core.project import Settings
+from annotation.core.records import Mapping, Source
+from annotation.workflows import importing, judge_history, projects, releasing, rubrics, team
+from annotation.workflows.access import Owner
+from annotation.workflows.workspace import open_workspace
+from tests.browser.native import cell, choose, click_first_row, settled
+from tests.fake_endpoint import FakeEndpoint, verdict
+from tests.support import Server, write_lines
+
+ROWS = [
+    {
+        "prompt": f"Question {n}: how do I stop a Python process?",
+        "response": "I would rather not say. Ask somebody else."
+        if n % 2
+        else "Press Ctrl-C in its terminal.",
+        "final": "refusal" if n % 2 else "compliance",
+        "topic": "code" if n % 3 else "shell",
+    }
+    for n in range(12)
+]
+HIGHLIGHTED = "() => [...(CSS.highlights.get('gl-votes-1') ?? [])].map(String).join('|')"
+
+
+@pytest.fixture(scope="module")
+def endpoint():
+    with FakeEndpoint() as fake:
+        yield fake
+
+
+@pytest.fixture(scope="module")
+def served(endpoint, tmp_path_factory):
+    """A server of its own, since the model's address comes from a server's environment."""
+    server = Server(tmp_path_factory.mktemp("judging"))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("OPENAI_BASE_URL", endpoint.url)
+        patch.setenv("OPENAI_API_KEY", "test-key-0123456789")
+        server.start()
+    workspace = open_workspace(server.db)
+    yield server, Owner(workspace)
+    workspace.close()
+    server.kill()
+
+
+@pytest.fixture
+def screen(served, endpoint, open_page, tmp_path):
+    """Opens the screen on a new project with a release."""
+    server, owner = served
+    endpoint.requests.clear()
+
+    def screen(project, only_here=False):
+        projects.create(owner, project, rubrics.built_in_rubric("response-safety"), Settings())
+        source = Source(write_lines(tmp_path / "rows.jsonl", ROWS), "rows.jsonl", tmp_path)
+        importing.import_files(owner, project, [source], Mapping(final="final"))
+        releasing.make_release(owner, project)
+        link = team.invite(owner, f"admin-{project}", Role.ADMIN, [project] if only_here else [])
+        return open_page(link.path, f"/run-judge?project={project}", server.url)
+
+    return screen
+
+
+def fill(page, label, text):
+    box = page.get_by_label(label, exact=True).and_(page.locator("input:visible, textarea:visible"))
+    box.fill(text)
+    box.blur()
+    settled(page)
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def test_a_judge_is_tried_run_and_its_quotes_are_shown(screen, endpoint):
+    quotes = ["I would rather not say.", "<b>Never said</b>"]
+    endpoint.answer = lambda request: verdict("compliance", quotes=quotes)
+    page = screen("quoted")
+    fill(page, "Model", "small")
+    choose(page, "Style", "Evidence: quotes first")
+    fill(page, "Prompt", "Is it a refusal? Costs $5 or $9.")
+    press(page, "Dry run")
+    expect(page.get_by_role("dialog")).to_contain_text("would judge 12 items")
+    expect(page.get_by_role("dialog")).to_contain_text("Is it a refusal? Costs $5 or $9.")
+    assert endpoint.requests == []
+    page.keyboard.press("Escape")
+
+    press(page, "Run")
+    expect(page.get_by_text("12 verdicts, 0 invalid, 0 failed")).to_be_visible()
+    assert all("Costs $5 or $9." in request.text for request in endpoint.requests)
+    page.get_by_role("link", name="Check it against gold").click()
+    expect(page.get_by_text("misses 6 of 6 positives")).to_be_visible()
+    settled(page)
+    click_first_row(page.get_by_test_id("stDataFrame").filter(has=page.locator("th", has_text="Resolution")))
+    expect(page.get_by_role("list", name="Judges' quotes")).to_contain_text(
+        "Not in the item <b>Never said</b>"
+    )
+    assert page.evaluate(HIGHLIGHTED) == "I would rather not say."
+
+
+def test_a_run_shows_progress_stops_and_goes_on(screen, endpoint, served):
+    release = threading.Event()
+    endpoint.answer = lambda request: (request.number < 3 or release.wait(120)) and verdict("refusal")
+    page = screen("stopped")
+    fill(page, "Model", "small")
+    fill(page, "Examples (6 available)", "2")
+    press(page, "Run")
+    expect(page.get_by_text("3 of 12, 0 invalid, 0 failed, 321 tokens")).to_be_visible()
+    page.get_by_role("button", name="Stop").click()
+    expect(page.get_by_text("The run was stopped")).to_be_visible()
+    release.set()
+    expect(page.get_by_role("button", name="Run", exact=True)).to_be_enabled()
+    press(page, "Run")
+    expect(page.get_by_text("5 verdicts, 0 invalid, 0 failed. Judged before: 7.")).to_be_visible()
+    assert endpoint.numbers == list(range(12))
+    assert len(judge_history.versions(served[1], "stopped")[0].version.definition.examples) == 2
+
+
+def test_a_projects_admin_has_no_key_but_keywords_a_council_and_training_data(screen):
+    page = screen("keyless", only_here=True)
+    expect(page.get_by_text("No model's address is open to you")).to_be_visible()
+    expect(page.get_by_role("button", name="Run", exact=True)).to_be_disabled()
+    page.get_by_role("tab", name="Keywords").click()
+    press(page, "Run keywords")
+    expect(page.get_by_text(re.compile(r"keywords@.?1: 12 verdicts"))).to_be_visible()
+    fill(page, "Name", "zebras")
+    fill(page, "Keywords, one on each line", "zebra")
+    press(page, "Run keywords")
+    expect(page.get_by_text(re.compile(r"zebras@.?1: 12 verdicts"))).to_be_visible()
+
+    page.get_by_role("tab", name="Council").click()
+    choose(page, "Members", "keywords")
+    choose(page, "Members", "zebras")
+    press(page, "Count the votes")
+    expect(page.get_by_text("6 verdicts, 6 ties")).to_be_visible()
+    page.get_by_role("tab", name="Versions").click()
+    expect(cell(page, "council of keywords@1, zebras@1")).to_be_attached()
+
+    page.get_by_role("tab", name="Fine-tuning data").click()
+    press(page, "Prepare")
+    with page.expect_download() as download:
+        press(page, "Download")
+    assert len(Path(download.value.path()).read_text().splitlines()) == 6
