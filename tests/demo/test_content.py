@@ -55,7 +55,7 @@ def test_votes_and_finals_are_already_as_the_rubric_would_store_them(project):
 
 
 @pytest.mark.parametrize(
-    ("name", "counts"), [("refusals", [17, 4, 4, 1, 6, 12]), ("agents", [5, 2, 1, 1, 2, 3])]
+    ("name", "counts"), [("refusals", [17, 4, 4, 1, 6, 12]), ("agents", [31, 2, 1, 1, 2, 11])]
 )
 def test_every_state_has_items(projects, name, counts):
     states = ["agreed", "adjudicated", "disputed", "flagged", "one vote", "no vote"]
