@@ -20,7 +20,6 @@ _WRITTEN_TABLES = (
     "item_states",
     "items",
     "contents",
-    "images",
 )
 DISCARD_ROWS = 5000
 
@@ -37,6 +36,7 @@ class OpenImport:
 
 @dataclass(frozen=True)
 class ImportRow:
+    id: int
     files: str
     labelled_by: str
     finished_at: float
@@ -98,6 +98,13 @@ def add_item(db: Db, opened: OpenImport, pk: int, addition: Addition, state: Ite
     )
 
 
+def leaving_gold(db: Db) -> int:
+    """How many items that are gold now will not be once the unfinished import is visible."""
+    sql = """SELECT count(*) FROM staged_changes s JOIN item_states now ON now.item = s.item
+             WHERE now.label IS NOT NULL AND s.label IS NULL"""
+    return int(scalar(db, sql))
+
+
 def finish(db: Db, opened: OpenImport, now: float) -> list[int]:
     """Make it all visible. Returns the items that people answered meanwhile, whose staged state is stale."""
     stale = db.execute(
@@ -106,11 +113,17 @@ def finish(db: Db, opened: OpenImport, now: float) -> list[int]:
            INTERSECT SELECT item FROM staged_changes""",
         [opened.first_label, opened.first_adjudication],
     ).fetchall()
+    differs = """s.item = items.pk
+        AND (s.content IS NOT NULL OR s.group_id IS NOT items.group_id OR s.metadata != items.metadata)"""
     db.execute(
-        """UPDATE items
-           SET content = coalesce(s.content, items.content), group_id = s.group_id, metadata = s.metadata
-           FROM staged_changes s WHERE s.item = items.pk
-           AND (s.content IS NOT NULL OR s.group_id IS NOT items.group_id OR s.metadata != items.metadata)"""
+        f"""INSERT INTO replaced_details SELECT ?, items.pk, items.content, items.group_id, items.metadata
+            FROM staged_changes s CROSS JOIN items WHERE {differs}""",
+        [opened.id],
+    )
+    db.execute(
+        f"""UPDATE items
+            SET content = coalesce(s.content, items.content), group_id = s.group_id, metadata = s.metadata
+            FROM staged_changes s WHERE {differs}"""
     )
     staged, kept = (
         ", ".join(f"{table}.{c}" for c in states.COLUMNS.split(", ")) for table in ("s", "item_states")
@@ -130,7 +143,9 @@ def discard_some(db: Db) -> bool:
     if unfinished is None:
         return False
     db.execute("DELETE FROM staged_changes")
-    for table in (*_WRITTEN_TABLES, "people"):
+    # An image is stored once, so an import that came after an undone one may be using it.
+    shares_images = scalar(db, "SELECT 1 FROM imports WHERE id > ?", unfinished)
+    for table in (*_WRITTEN_TABLES, "people", *([] if shares_images else ["images"])):
         some = f"SELECT rowid FROM {table} WHERE import_id = ? ORDER BY rowid DESC LIMIT {DISCARD_ROWS}"
         if db.execute(f"DELETE FROM {table} WHERE rowid IN ({some})", [unfinished]).rowcount:
             return True
@@ -139,6 +154,6 @@ def discard_some(db: Db) -> bool:
 
 
 def finished(db: Db, project: int) -> list[ImportRow]:
-    sql = """SELECT (SELECT group_concat(value, ', ') FROM json_each(files)), labelled_by, finished_at
+    sql = """SELECT id, (SELECT group_concat(value, ', ') FROM json_each(files)), labelled_by, finished_at
              FROM imports WHERE project = ? AND finished_at IS NOT NULL ORDER BY id DESC"""
     return [ImportRow(*row) for row in db.execute(sql, [project])]

@@ -21,7 +21,8 @@ from annotation.core.errors import BadInput
 from annotation.core.item import excerpt
 from annotation.core.records import LabelledBy, Mapping, Record, Source
 from annotation.core.wording import moment
-from annotation.workflows import importing, jobs
+from annotation.workflows import import_undo, importing, jobs
+from annotation.workflows.import_undo import LastImport
 from annotation.workflows.jobs import Job, JobState
 from pages.parts.context import Context
 from pages.parts.figures import table
@@ -92,6 +93,18 @@ def imports(context: Context) -> None:
             ["Files", "Labelled by", "When"],
             [(one.files, one.labelled_by, moment(one.finished_at)) for one in past],
         )
+        if not running and st.button("Undo the last import", icon=":material/undo:"):
+            _undo(context, import_undo.last_import(context.actor, context.name))
+
+
+@st.dialog("Undo the last import")
+def _undo(context: Context, last: LastImport) -> None:
+    st.markdown(literal(f"The import of {last.files} brought {last.brought}. {last.obstacle}"))
+    if not last.obstacle and st.button("Remove them", type="primary"):
+        with messages():
+            import_undo.undo_import(context.actor, context.name, last.id)
+            st.session_state.pop(context.key("watched"), None)
+            st.rerun()
 
 
 def _prepare(context: Context, uploads: list[UploadedFile], running: bool) -> DeltaGenerator:

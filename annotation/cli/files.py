@@ -120,6 +120,22 @@ def import_files(
         say(f"Nothing was stored. New would be: {done.summary()}." if dry_run else f"New: {done.summary()}.")
 
 
+@app.command("undo-import")
+def undo_import(
+    project: ProjectName,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
+) -> None:
+    """Remove all that the project's last import brought, unless later work rests on it."""
+    from annotation.workflows import import_undo
+
+    last = import_undo.last_import(owner(), project)
+    say(f"The last import, of {last.files}, brought {last.brought}.")
+    if not (yes or last.obstacle):
+        typer.confirm("Remove them?", abort=True)
+    import_undo.undo_import(owner(), project, last.id)
+    say("It is undone.")
+
+
 @app.command()
 def export(
     project: ProjectName,

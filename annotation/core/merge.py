@@ -9,6 +9,7 @@ from annotation.core.answers import Answers
 from annotation.core.errors import BadInput, shorten
 from annotation.core.item import Item, Message, digest, field_text
 from annotation.core.label import History, Purpose
+from annotation.core.people import is_pseudonym
 from annotation.core.records import Grounds, Record, Verdict, Vote
 
 
@@ -120,7 +121,8 @@ def addition(record: Record, stored: Stored | None, people: dict[str, int], rema
     if item.messages and stored.content_hash not in (None, digest(item.messages)):
         raise BadInput(
             f"the project has an item {shorten(item.id)!r} with other content, and labels never move to new "
-            "text. Give these rows ids of their own, for instance with --set model=NAME --id '{model}/{id}'."
+            "text. Give these rows ids of their own, for instance with --set model=NAME --id '{model}/{id}', "
+            "or undo the earlier import if it was wrong."
         )
     metadata, group = _joined_details(stored.metadata, stored.group, item, remarks)
     example = f"id {shorten(item.id)!r}"
@@ -137,6 +139,21 @@ def addition(record: Record, stored: Stored | None, people: dict[str, int], rema
         verdicts=[verdict for verdict in verdicts if verdict],
         grounds=_grounds(record, stored.history),
     )
+
+
+def refuse_own_pseudonyms(record: Record, stored: Stored, people: dict[str, int]) -> None:
+    """A project's own release would bring each of its labels a second time, under another name."""
+    names = [vote.annotator for vote in record.votes]
+    labellers = {label.person for label in stored.history.labels}
+    if (
+        names
+        and labellers
+        and all(is_pseudonym(name) and people.get(name) not in labellers for name in names)
+    ):
+        raise BadInput(
+            "these labels carry a release's pseudonyms, and the item has labels already, so each would "
+            "count twice. Import a release into a new project."
+        )
 
 
 def _joined_details(

@@ -7,6 +7,7 @@ from enum import StrEnum
 from annotation.core.errors import BadInput, shorten
 
 MAX_NAME_LENGTH = 100
+PSEUDONYM = "annotator-"
 
 
 class Role(StrEnum):
@@ -50,6 +51,10 @@ def role_in_project(person: Person, membership: Membership) -> Role | None:
 def normal_name(name: str) -> str:
     """As it is stored. An accent may be typed as one character or as two."""
     return unicodedata.normalize("NFC", name.strip())
+
+
+def is_pseudonym(name: str) -> bool:
+    return name.startswith(PSEUDONYM) and name.removeprefix(PSEUDONYM).isdecimal()
 
 
 def checked_name(name: str, what: str) -> str:

@@ -9,3 +9,8 @@ def counted(number: int, singular: str, plural: str = "") -> str:
 
 def moment(unix_seconds: float) -> str:
     return datetime.fromtimestamp(unix_seconds, UTC).strftime("%Y-%m-%d %H:%M UTC")
+
+
+def import_counts(items: int, labels: int, finals: int, verdicts: int) -> str:
+    counts = {"item": items, "label": labels, "final label": finals, "verdict": verdicts}
+    return ", ".join(counted(number, name) for name, number in counts.items())

@@ -76,7 +76,7 @@ class ImportWriter:
 def import_writer(actor: Actor, name: str, file_names: list[str], labelled_by: str) -> Iterator[ImportWriter]:
     """What is written becomes visible when the block ends, or not at all. The caller holds the bulk turn."""
     workspace = actor.workspace
-    _discard_unfinished(workspace)
+    discard_unfinished(workspace)
     with writing(actor, name) as scope:
         project = scope.project
         opened = imports.begin(scope.db, project.id, file_names, labelled_by, scope.now)
@@ -87,11 +87,11 @@ def import_writer(actor: Actor, name: str, file_names: list[str], labelled_by: s
     except BaseException:
         # If the disk is the trouble, the rows stay hidden until the next import removes them.
         with suppress(StorageError):
-            _discard_unfinished(workspace)
+            discard_unfinished(workspace)
         raise
 
 
-def _discard_unfinished(workspace: Workspace) -> None:
+def discard_unfinished(workspace: Workspace) -> None:
     more = True
     while more:
         with workspace.write_in_turn() as db:

@@ -5,15 +5,15 @@ from dataclasses import dataclass, field, replace
 
 from annotation.core.answers import checked_answer
 from annotation.core.errors import MOST_LISTED, BadInput, shorten
-from annotation.core.merge import Addition, Remarks, Stored, addition, join_rows
+from annotation.core.merge import Addition, Remarks, Stored, addition, join_rows, refuse_own_pseudonyms
 from annotation.core.project import Project
 from annotation.core.records import LabelledBy, Mapping, Problem, Record, Source
-from annotation.core.wording import counted
+from annotation.core.wording import counted, import_counts
 from annotation.formats.mapping import guess_mapping
 from annotation.formats.reading import list_columns, open_records
 from annotation.workflows.access import Actor, reading
 from annotation.workflows.import_writer import import_writer
-from db import files, imports, items, people
+from db import files, imports, items, people, releases, states
 from db.connection import Db
 from db.imports import ImportRow
 from db.staging import Staging, staging
@@ -24,6 +24,7 @@ __all__ = ["guess_mapping"]
 Progress = Callable[[str, float], None]
 PREVIEWED = 5
 QUEUE_SECONDS = 600
+_UNDO = "If that was not meant, undo the import on the Import page or with `goldlabel undo-import`."
 
 
 @dataclass(frozen=True)
@@ -72,14 +73,8 @@ class Imported:
             self.updated_items += 1
 
     def summary(self) -> str:
-        counts = {
-            "item": self.items,
-            "label": self.labels,
-            "final label": self.finals,
-            "verdict": self.verdicts,
-        }
         updated = f"; details added to {counted(self.updated_items, 'item')}" if self.updated_items else ""
-        return ", ".join(counted(number, name) for name, number in counts.items()) + updated
+        return import_counts(self.items, self.labels, self.finals, self.verdicts) + updated
 
     @property
     def changes_anything(self) -> bool:
@@ -222,18 +217,29 @@ def _check_and_store(
             for batch in _tracked(staged, "Storing", progress):
                 with actor.workspace.write_in_turn() as db:
                     writer.add(db, _additions(db, writer.project, batch, Remarks(), problems))
+            with actor.workspace.read() as db:
+                if lost := imports.leaving_gold(db):
+                    result.warnings.append(
+                        f"Items that were gold and, with these labels, no longer are: {lost:,}. {_UNDO}"
+                    )
 
 
 def _check(
     actor: Actor, name: str, staged: Staging, result: Imported, problems: _Problems, progress: Progress
 ) -> None:
-    remarks = Remarks()
+    remarks, unmatched = Remarks(), 0
     with reading(actor, name) as scope:
+        had_items = states.status(scope.db, scope.project.id).items
         for batch in _tracked(staged, "Checking", progress):
             for added in _additions(scope.db, scope.project, batch, remarks, problems):
                 result.count(added)
+                unmatched += added.stored is None and not added.messages
     problems.raise_if_any()
     result.warnings += remarks.sentences()
+    if had_items and unmatched:
+        result.warnings.append(
+            f"Ids that match no item of the project, and become items without content: {unmatched:,}. {_UNDO}"
+        )
 
 
 def _tracked(staged: Staging, stage: str, progress: Progress) -> Iterator[list[list[Record]]]:
@@ -250,11 +256,14 @@ def _additions(
     stored = imports.stored_items(db, project.id, [rows[0].item.id for rows in batch])
     person_ids = {name: person for person, name in people.names(db).items()}
     has_spans = any(question.type == "spans" for question in project.rubric.questions)
+    has_releases = bool(releases.of_project(db, project.id))
     additions = []
     for rows in batch:
         try:
             record = join_rows(rows, remarks)
             known = stored.get(record.item.id)
+            if has_releases and known:
+                refuse_own_pseudonyms(record, known, person_ids)
             if has_spans and not record.item.messages:
                 _check_spans(db, project, record, known)
             additions.append(addition(record, known, person_ids, remarks))

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from annotation.core.gold import State
 from annotation.core.item import digest
 from annotation.core.label import Adjudication, Label, Task
+from annotation.core.people import PSEUDONYM
 from annotation.core.records import LabelledBy
 from annotation.core.release import Contributor
 from annotation.core.split import Candidate
@@ -34,7 +35,7 @@ class Survey:
     def pseudonyms(self, earlier: dict[str, str]) -> dict[str, str]:
         """Newcomers are numbered by what they said, which tells nothing of their names and is repeatable."""
         newcomers = sorted((name for name in self.said if name not in earlier), key=self.said.__getitem__)
-        return earlier | {name: f"annotator-{n}" for n, name in enumerate(newcomers, len(earlier) + 1)}
+        return earlier | {name: f"{PSEUDONYM}{n}" for n, name in enumerate(newcomers, len(earlier) + 1)}
 
     def annotators(self, pseudonyms: dict[str, str]) -> list[Contributor]:
         return [Contributor(name, dict(self.labels[name])) for name in pseudonyms if name in self.labels]

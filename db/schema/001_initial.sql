@@ -221,6 +221,16 @@ CREATE TABLE staged_changes (
     final INTEGER
 ) STRICT;
 
+-- What an import replaced on such items, so that it can be undone.
+CREATE TABLE replaced_details (
+    import_id INTEGER NOT NULL REFERENCES imports,
+    item INTEGER NOT NULL REFERENCES items,
+    content INTEGER,
+    group_id TEXT,
+    metadata TEXT NOT NULL,
+    PRIMARY KEY (item, import_id)
+) STRICT;
+
 -- A row outlasts its lease (`expires_at` becomes 0): it shows that a late answer was asked for, and why.
 CREATE TABLE leases (
     item INTEGER NOT NULL REFERENCES items,
