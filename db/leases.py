@@ -45,3 +45,9 @@ def others_working(db: Db, project: int, task: Task, person: int, now: float) ->
     sql = """SELECT count(DISTINCT person) FROM leases
              WHERE project = ? AND task = ? AND person != ? AND expires_at > 0 AND expires_at > ?"""
     return int(scalar(db, sql, project, task, person, now))
+
+
+def checks_held(db: Db, project: int, task: Task, person: int) -> int:
+    sql = """SELECT count(*) FROM leases
+             WHERE project = ? AND task = ? AND person = ? AND expires_at > 0 AND purpose = 'check'"""
+    return int(scalar(db, sql, project, task, person))

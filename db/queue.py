@@ -15,8 +15,8 @@ _MY_LATEST = "FROM visible_labels l WHERE l.item = s.item AND l.person = :person
 _NOT_OPTED_OUT = "(:opted_out = '[]' OR NOT in_categories(i.metadata, :category_field, :opted_out))"
 _UNSEEN = "NOT EXISTS (SELECT 1 FROM sightings WHERE item = s.item AND person = :person)"
 _UNANSWERED = f"""NOT coalesce((
-    SELECT l.purpose != 'label' OR (l.rubric_version >= i.min_version
-        AND (l.kind = 'skip' OR l.label IS NOT NULL OR l.flagged)) {_MY_LATEST}), 0)"""
+    SELECT l.rubric_version >= i.min_version
+        AND (l.purpose != 'label' OR l.kind = 'skip' OR l.label IS NOT NULL OR l.flagged) {_MY_LATEST}), 0)"""
 _MY_OWN = """EXISTS (SELECT 1 FROM visible_labels l WHERE l.item = s.item AND l.person = :person
     AND l.kind = 'label' AND l.purpose = 'label' AND l.rubric_version >= i.min_version)"""
 _OTHERS_LEASES = """FROM leases WHERE item = s.item AND task = :task AND person != :person

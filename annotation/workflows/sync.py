@@ -11,7 +11,7 @@ from annotation.workflows.access import Actor, Scope, reading, writing
 from annotation.workflows.answering import ROLE_FOR, Submission, store
 from annotation.workflows.cards import Card, cards_for
 from annotation.workflows.lookup import item_by_key
-from db import activity, items
+from db import activity, items, leases
 from db.connection import savepoint
 from db.queue import Waiting
 
@@ -76,9 +76,11 @@ def progress(actor: Actor, project: str, task: Task) -> Progress:
 
 
 def _progress(scope: Scope, task: Task) -> Progress:
+    # Checks in hand are counted, or a count that did not fall would tell which answer had been one.
+    checks = leases.checks_held(scope.db, scope.project.id, task, scope.named)
     return Progress(
         done=activity.done(scope.db, scope.project.id, task, scope.named),
-        left=0 if leasing.is_paused(scope, task) else leasing.queue_of(scope, task).left(),
+        left=0 if leasing.is_paused(scope, task) else leasing.queue_of(scope, task).left() + checks,
         practice_left=len(leasing.practice_items(scope, task)),
     )
 

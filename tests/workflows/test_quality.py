@@ -1,6 +1,9 @@
+from dataclasses import replace
+
 import pytest
 
 from annotation.core.label import Task
+from annotation.workflows import rubrics
 from annotation.workflows.access import Owner
 from annotation.workflows.answering import Submission, answer_by_id
 from annotation.workflows.quality import quality, set_aside
@@ -49,6 +52,25 @@ def test_a_flag_on_a_check_reaches_the_adjudicator_without_its_answer(voted, tab
     ]
     answer_by_id(owner, "p", "i0", Submission(Task.ADJUDICATE, answers={"outcome": "refusal"}))
     assert (status().adjudicated, status().labels) == (1, 2)
+
+
+def test_the_count_of_items_left_does_not_give_a_check_away(voted, tab):
+    voted(SETTLED, (), check_rate=0.5)
+    c = tab("C")
+    lefts = [c.turn.progress.left]
+    for _ in range(2):
+        c.answer("refusal")
+        lefts.append(c.turn.progress.left)
+    assert lefts == [2, 1, 0]
+
+
+def test_a_check_that_is_sent_out_again_is_given_to_whoever_met_it(voted, tab, owner, status):
+    voted(SETTLED, (), check_rate=0.5)
+    c = tab("C")
+    c.finish("refusal")
+    rubrics.revise(owner, "p", replace(rubrics.built_in_rubric("response-safety"), title="Revised"))
+    assert rubrics.resend(owner, "p") == 2
+    assert (c.finish("refusal"), status().labels) == (2, 2)
 
 
 def test_nobody_is_checked_on_an_item_that_they_labelled_or_practised(voted, tab):
