@@ -24,10 +24,11 @@ def agreement(context: Context) -> None:
     report = workflow.agreement(context.actor, context.name, question.id, [field] if field else [])
     result = report.overall
 
-    if len(rubric.questions) > 1:
+    comparable = [one.id for one in rubric.questions if one.type != "text"]
+    if len(comparable) > 1:
         st.segmented_control(
             "Question",
-            [one.id for one in rubric.questions],
+            comparable,
             default=rubric.main.id,
             required=True,
             format_func=lambda one: literal(rubric.question(one).title),
@@ -79,8 +80,10 @@ def _headline(result: Agreement) -> None:
             "Overlap of spans", result.overlap, "The mean F1, over characters, of two people's spans."
         )
         return
-    explanation = "Agreement beyond chance: 1 is perfect, and 0 is what guessing would give."
-    figure_card(f"Krippendorff's alpha ({result.level})", result.alpha, explanation, approximate=True)
+    explanation = (
+        f"Agreement beyond chance ({result.level}): 1 is perfect, and 0 is what guessing would give."
+    )
+    figure_card("Krippendorff's alpha", result.alpha, explanation, approximate=True)
     figure_card(
         "Percent agreement", result.percent, "How often two people gave an item the same label.", percent=True
     )

@@ -38,7 +38,12 @@ def judges(context: Context) -> None:
         )
         release, split = choose_gold(context)
     by_fields = [field] if field else []
-    report = judge_report.judge_report(context.actor, context.name, [], positive, by_fields, release, split)
+    all_gold = st.session_state.get(context.key("all-gold"), False)
+    report = judge_report.judge_report(
+        context.actor, context.name, [], positive, by_fields, release, split, all_gold=all_gold
+    )
+    if report.sample or all_gold:
+        st.checkbox("Use all gold, unweighted, and not only the sample", key=context.key("all-gold"))
     if not report.gold:
         empty(context, report.warnings[0], "label", "Label")
         return
@@ -55,9 +60,9 @@ def judges(context: Context) -> None:
     )
     table(["Judge", *_HEADER], [(one.overall.name, *_figures(one.adjudicated)) for one in report.judges])
     if len(report.judges) > 1:
-        st.subheader("Every judge, on all gold", anchor=False)
+        st.subheader("Every judge", anchor=False)
         table(["Judge", *_HEADER], [(one.overall.name, *_figures(one.overall)) for one in report.judges])
-    gate_and_report(context, name, Against(positive, release, split), by_fields)
+    gate_and_report(context, name, Against(positive, release, split, all_gold), by_fields)
 
 
 def _headline(card: Scorecard, report: JudgeReport) -> None:

@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 import streamlit as st
 from markdown_it import MarkdownIt
 
+from annotation.core.errors import BadInput
 from annotation.core.records import Source
 from annotation.core.release import Release
 from annotation.core.wording import counted, moment
@@ -91,7 +92,16 @@ def _make(context: Context, known: list[Release], status: Status) -> None:
             return
     with messages(), st.spinner("Freezing the gold set"):
         work = jobs.Work(partial(releasing.make_release, context.actor, context.name, name, share, seed))
-        st.session_state[_MADE] = jobs.run(context.actor, context.name, "release", work)
+        # A double click runs this twice; the second run waits for the first one's job.
+        started = st.session_state.setdefault(context.key("release-jobs"), {})
+        asked = (name, share, seed, len(known), status.gold)
+        if asked not in started:
+            started[asked] = jobs.start(context.actor, context.name, "release", work)
+        try:
+            st.session_state[_MADE] = jobs.wait(context.actor, context.name, "release", started[asked])
+        except BadInput:
+            del started[asked]
+            raise
         st.rerun()
 
 

@@ -52,7 +52,7 @@ def _access(member: Member) -> str:
 
 def _invite(context: Context) -> None:
     with (
-        st.form("invite", border=False, clear_on_submit=True),
+        st.form("invite", border=False),
         st.container(horizontal=True, vertical_alignment="bottom"),
     ):
         name = st.text_input("Name")
@@ -63,13 +63,18 @@ def _invite(context: Context) -> None:
         invited = st.form_submit_button("Invite", type="primary")
     if invited:
         with messages():
-            invitation = workflow.invite(context.actor, name, role, only_in)
-            _show_link(invitation.name, invitation.path)
+            # A double click runs this twice, and the first run's link is never drawn.
+            made = st.session_state.setdefault("invitations", {})
+            asked = (name, role, tuple(only_in))
+            if asked not in made:
+                made[asked] = workflow.invite(context.actor, name, role, only_in)
+            _show_link(made[asked].name, made[asked].path)
 
 
 def _show_link(name: str, path: str) -> None:
     st.markdown(
-        f"Send this link to **{literal(name)}** alone. It works for {LINK_DAYS} days, and is not shown again."
+        f"Send this link to **{literal(name)}** alone. It works for {LINK_DAYS} days. "
+        "Opening it yourself would sign this browser in as them."
     )
     address = site().options.public_url or st.context.headers.get("origin") or site().url
     st.code(address + path, language=None, wrap_lines=True)

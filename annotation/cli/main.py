@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from annotation import VERSION
 from annotation.cli import (
     agreement,
     estimates,
@@ -24,7 +25,7 @@ from annotation.cli import (
     users,
     workspace,
 )
-from annotation.cli.common import chosen, tell
+from annotation.cli.common import chosen, say, tell
 from annotation.core.errors import GoldlabelError
 
 BAD_INPUT = 2
@@ -46,14 +47,30 @@ app.add_typer(rubrics.app, name="rubric")
 app.add_typer(users.app, name="user")
 
 
+def _print_version(asked: bool) -> None:
+    if asked:
+        say(f"goldlabel {VERSION}")
+        raise typer.Exit
+
+
 @app.callback()
 def options(
     db: Annotated[
         Path | None, typer.Option(help="The workspace. Default: $GOLDLABEL_DB, else goldlabel.db.")
     ] = None,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
 ) -> None:
     """Label model responses blind, settle disputes, and check an LLM judge against the gold labels."""
     chosen.path = db
+
+
+def _workspace_first(arguments: list[str]) -> list[str]:
+    """`--db` belongs before the command, but people add it at the end."""
+    if len(arguments) > 2 and arguments[-2] == "--db":
+        return arguments[-2:] + arguments[:-2]
+    return arguments
 
 
 def run(arguments: list[str] | None = None) -> None:
@@ -64,7 +81,7 @@ def run(arguments: list[str] | None = None) -> None:
             raise GoldlabelError(
                 "An argument is not valid UTF-8. Check the terminal's encoding, or rename the file."
             )
-        app(arguments, prog_name="goldlabel")
+        app(_workspace_first(arguments), prog_name="goldlabel")
     except GoldlabelError as error:
         tell(f"Error: {error}")
         sys.exit(BAD_INPUT)

@@ -53,7 +53,7 @@ def list_people(as_json: AsJson = False) -> None:
     if as_json:
         print_json({"people": members})
     else:
-        rows = [(m.name, m.roles(), m.active, ", ".join(str(one.id) for one in m.links)) for m in members]
+        rows = [(m.name, m.roles(), m.active, ", ".join(f"#{one.id}" for one in m.links)) for m in members]
         print_table(["name", "roles", "active", "links"], rows)
 
 

@@ -54,9 +54,38 @@ def latest(actor: Actor, project: str, kind: str, job: int | None = None) -> Job
     return found
 
 
+def running(actor: Actor, project: str, kind: str) -> Job | None:
+    job = latest(actor, project, kind)
+    return job if job and job.state is JobState.RUNNING else None
+
+
+def stop(actor: Actor, project: str, kind: str, message: str) -> None:
+    with writing(actor, project) as scope:
+        if job := jobs.latest(scope.db, scope.project.id, kind):
+            jobs.end(scope.db, job.id, JobState.FAILED, message, scope.now)
+
+
+def until_stopped(
+    actor: Actor, project: str, kind: str, call: Callable[..., Any], progress: Callable[[str, float], None]
+) -> Any:
+    """Work that ends at its first report after `stop`."""
+    own = running(actor, project, kind)
+
+    def report(stage: str, fraction: float) -> None:
+        now = running(actor, project, kind)
+        if not (own and now and now.id == own.id):
+            raise BadInput(STOPPED)
+        progress(stage, fraction)
+
+    return call(progress=report)
+
+
 def run(actor: Actor, project: str, kind: str, work: Work) -> Any:
     """Start it, and wait for its result."""
-    job = start(actor, project, kind, work)
+    return wait(actor, project, kind, start(actor, project, kind, work))
+
+
+def wait(actor: Actor, project: str, kind: str, job: int) -> Any:
     while (found := latest(actor, project, kind, job)) and found.state is JobState.RUNNING:
         time.sleep(0.05)
     assert found is not None

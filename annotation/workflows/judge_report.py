@@ -61,6 +61,8 @@ class Scorecard:
 
     def headline(self) -> str:
         """What follows the judge's name in a sentence."""
+        if not self.tp + self.fn + self.fp + self.tn:
+            return "has no valid verdict on these gold items."
         alarms = counted(self.fp, "false alarm") if self.fp else "no false alarm"
         invalid = f", apart from {counted(self.invalid, 'invalid verdict')}" if self.invalid else ""
         return (

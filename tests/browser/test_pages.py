@@ -138,6 +138,26 @@ def test_an_upload_with_a_bad_row_names_it_and_stores_nothing(new_project, admin
     assert projects.status(owner, project).items == 0
 
 
+def test_the_last_import_is_undone_on_the_import_page(new_project, admin, owner):
+    project = new_project(ROWS, mapping=MAPPING)
+    page = admin(f"/import?project={project}")
+    page.get_by_role("button", name="Undo the last import").click()
+    expect(page.get_by_role("dialog")).to_contain_text("3 items, 6 labels")
+    page.get_by_role("button", name="Remove them").click()
+    expect(page.get_by_text("Earlier imports")).to_have_count(0)
+    assert projects.status(owner, project).items == 0
+
+
+def test_a_double_click_on_invite_shows_a_link_that_works(admin, open_page):
+    page = admin("/team")
+    page.get_by_label("Name", exact=True).fill("clicked twice")
+    page.get_by_role("button", name="Invite").dblclick(delay=60)
+    link = page.get_by_test_id("stCode")
+    expect(link).to_contain_text("/signin/")
+    settled(page)
+    expect(open_page(None, link.inner_text().strip()).get_by_text("clicked twice")).to_be_visible()
+
+
 def test_settings_are_saved_and_gold_follows(new_project, admin, owner):
     project = new_project(ROWS, mapping=MAPPING)
     page = admin(f"/settings?project={project}")
