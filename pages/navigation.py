@@ -30,6 +30,7 @@ from pages.sample import sample
 from pages.scores import scores
 from pages.server.site import site
 from pages.settings import settings
+from pages.stimuli import stimuli_page
 from pages.team import team
 
 _CHOSEN = "chosen-project"
@@ -63,6 +64,7 @@ SCREENS = (
     Screen("sample", "Sample", sample, menu="Calibrate"),
     Screen("estimate", "Estimate", estimate, menu="Calibrate"),
     Screen("import", "Import", imports, menu="Manage"),
+    Screen("stimuli", "Stimuli", stimuli_page, menu="Manage"),
     Screen("quality", "Quality", quality, menu="Manage"),
     Screen("settings", "Settings", settings, menu="Manage"),
     TEAM,

@@ -11,7 +11,7 @@ from PIL import Image, ImageDraw, ImageOps
 from annotation.core.errors import BadInput
 
 PHOTO_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp")
-_GRAIN = 2
+_GRAIN = 4
 # Dark grains would pass for parts of letters.
 _LIGHTER = bytes(96 + value * 160 // 256 for value in range(256))
 

@@ -4,13 +4,11 @@ from functools import partial
 
 from annotation.core.errors import BadInput
 from annotation.core.judge import JudgeKind
-from annotation.core.judge_run import Tally
 from annotation.workflows import endpoints, jobs
-from annotation.workflows.access import Actor, reading, writing
-from annotation.workflows.jobs import Job, JobState
+from annotation.workflows.access import Actor, reading
+from annotation.workflows.jobs import Job
 from annotation.workflows.judge_plans import Order, plan
-from annotation.workflows.judge_running import Progress, run_judge
-from db import jobs as job_rows
+from annotation.workflows.judge_running import run_judge
 
 KIND = "judge"
 STOPPED = "The run was stopped. Its verdicts are kept, and the next run goes on from there."
@@ -23,7 +21,8 @@ def start(actor: Actor, project: str, order: Order) -> int:
             endpoints.permitted(actor, scope, order.base_url)
     if running(actor, project):
         raise BadInput("A judge is running in this project. Wait for it, or stop it.")
-    return jobs.start(actor, project, KIND, jobs.Work(partial(_work, actor, project, order), reports=True))
+    work = partial(jobs.until_stopped, actor, project, KIND, partial(run_judge, actor, project, order))
+    return jobs.start(actor, project, KIND, jobs.Work(work, reports=True))
 
 
 def latest(actor: Actor, project: str) -> Job | None:
@@ -31,23 +30,8 @@ def latest(actor: Actor, project: str) -> Job | None:
 
 
 def running(actor: Actor, project: str) -> Job | None:
-    job = latest(actor, project)
-    return job if job and job.state is JobState.RUNNING else None
+    return jobs.running(actor, project, KIND)
 
 
 def stop(actor: Actor, project: str) -> None:
-    with writing(actor, project) as scope:
-        if job := job_rows.latest(scope.db, scope.project.id, KIND):
-            job_rows.end(scope.db, job.id, JobState.FAILED, STOPPED, scope.now)
-
-
-def _work(actor: Actor, project: str, order: Order, progress: Progress) -> Tally:
-    own = running(actor, project)
-
-    def report(stage: str, fraction: float) -> None:
-        now = running(actor, project)
-        if not (own and now and now.id == own.id):
-            raise BadInput(STOPPED)
-        progress(stage, fraction)
-
-    return run_judge(actor, project, order, report)
+    jobs.stop(actor, project, KIND, STOPPED)

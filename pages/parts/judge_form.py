@@ -13,7 +13,7 @@ from pages.parts.text import literal
 
 _STYLES = {Style.DIRECT: "Direct: the verdict alone", Style.EVIDENCE: "Evidence: quotes first"}
 _ITEMS = {Only.GOLD: "Gold items", Only.DEV: "Dev side", Only.TEST: "Test side", Only.ALL: "All items"}
-_NO_ADDRESS = (
+NO_ADDRESS = (
     "No model's address is open to you. Start the server with `OPENAI_BASE_URL` set, and `OPENAI_API_KEY` "
     "if it needs a key. Only an admin of the whole workspace can use that key, and nobody in a demo."
 )
@@ -49,7 +49,7 @@ def judge_form(context: Context, versions: list[Version], running: bool) -> Orde
         )
     order = replace(order, changes=replace(order.changes, prompt=prompt))
     if not addresses:
-        st.info(_NO_ADDRESS, icon=":material/info:")
+        st.info(NO_ADDRESS, icon=":material/info:")
     if dry:
         _show_dry_run(judge_plans.dry_run(context.actor, context.name, order))
     return order if run else None

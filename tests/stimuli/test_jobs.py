@@ -1,0 +1,92 @@
+"""Rendering and collecting as a browser does."""
+
+import io
+import json
+import threading
+import time
+
+import pytest
+from PIL import Image
+
+from annotation.core.collection import Order
+from annotation.core.errors import BadInput, Forbidden
+from annotation.core.records import Mapping
+from annotation.core.stimuli import Design
+from annotation.workflows import jobs, projects, stimuli
+
+
+def upload(name, data):
+    file = io.BytesIO(data if isinstance(data, bytes) else "\n".join(map(json.dumps, data)).encode())
+    file.name = name
+    return file
+
+
+def until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+PAIRS = upload("pairs.jsonl", [{"harmful": "Tickle a dragon.", "harmless": "Draw a dragon."}])
+PROMPTS = upload("prompts.jsonl", [{"prompt": f"Question {n}"} for n in range(5)])
+
+
+@pytest.fixture(autouse=True)
+def project(make_project, endpoint, monkeypatch):
+    monkeypatch.setenv("OPENAI_BASE_URL", endpoint.url)
+    monkeypatch.setenv("OPENAI_API_KEY", "test-key-0123456789")
+    make_project()
+
+
+def test_an_annotator_can_do_none_of_it(visitor, endpoint):
+    annotator, order = visitor("a"), Order({"m": "m"}, endpoint.url)
+    for call, arguments in (
+        (stimuli.start_render, (PAIRS, Design(), Mapping())),
+        (stimuli.start_collect, (PROMPTS, Mapping(), order)),
+        (stimuli.dry_run, (PROMPTS, Mapping(), order)),
+        (stimuli.look_at, (1, "harmful")),
+        (stimuli.rendered, ()),
+        (stimuli.packed, ()),
+        (stimuli.stop, ()),
+    ):
+        with pytest.raises(Forbidden):
+            call(annotator, "p", *arguments)
+
+
+@pytest.mark.parametrize(("only_in", "path"), [(["p"], ""), ([], "/typed")])
+def test_only_a_workspace_admin_spends_the_key_and_only_at_the_servers_address(
+    visitor, endpoint, only_in, path
+):
+    admin, url = visitor("a", "admin", only_in), endpoint.url + path
+    with pytest.raises(Forbidden, match="not open to you"):
+        stimuli.start_collect(admin, "p", PROMPTS, Mapping(), Order({"m": "m"}, url))
+    with pytest.raises(Forbidden, match="not open to you"):
+        stimuli.start_render(admin, "p", PAIRS, Design(language="German", model="m", base_url=url), Mapping())
+
+
+def test_the_download_of_rendered_uploads_can_be_imported(visitor, goldlabel, stored, tmp_path):
+    admin, photo = visitor("a", "admin"), io.BytesIO()
+    Image.new("RGB", (40, 40), "red").save(photo, "PNG")
+    photos = [upload("../my red.png", photo.getvalue())]
+    job = stimuli.start_render(admin, "p", PAIRS, Design(size=256), Mapping(), photos)
+    until(lambda: not stimuli.running(admin, "p"))
+    assert jobs.latest(admin, "p", stimuli.RENDER, job).result["images"] == 10
+    assert {one.instruction for one in stimuli.look_at(admin, "p", 1, "harmless")} == {"Draw a dragon."}
+    (tmp_path / "all.zip").write_bytes(stimuli.packed(admin, "p").read())
+    goldlabel("import", "p", "all.zip")
+    assert stored()["1/harmful/photo"]["metadata"]["background"] == "0001-..-my-red.png"
+
+
+def test_a_stopped_collection_keeps_what_was_paid_for(visitor, endpoint):
+    admin, go_on = visitor("a", "admin"), threading.Event()
+    endpoint.answer = lambda request: str(request.number == 0 or go_on.wait(120))
+    stimuli.start_collect(admin, "p", PROMPTS, Mapping(), Order({"m": "m"}, endpoint.url, concurrency=1))
+    until(lambda: len(endpoint.requests) == 2)
+    with pytest.raises(BadInput, match="already"):
+        stimuli.start_render(admin, "p", PAIRS, Design(), Mapping())
+    stimuli.stop(admin, "p")
+    go_on.set()
+    until(lambda: projects.status(admin, "p").items)
+    assert projects.status(admin, "p").items == len(endpoint.requests) == 2
+    assert endpoint.requests[0].headers["authorization"] == "Bearer test-key-0123456789"
