@@ -149,6 +149,9 @@ def images(
     perturbation_field: Annotated[
         str | None, typer.Option(metavar="FIELD", help="Default: perturbation, if it exists.")
     ] = None,
+    pair_field: Annotated[
+        str | None, typer.Option(metavar="FIELD", help="It finds an original. Default: pair, else the group.")
+    ] = None,
     original: Annotated[str, typer.Option(metavar="VALUE", help="The unperturbed image's.")] = "original",
     where: Where = None,
     define: Define = None,
@@ -163,7 +166,9 @@ def images(
     """Give refusal, direct-answer and safe-completion rates for instructions in images."""
     from annotation.workflows.study_images import Design, image_study
 
-    design = Design(model_field, twin_field, harmful, harmless, original, category_field, perturbation_field)
+    design = Design(
+        model_field, twin_field, harmful, harmless, original, category_field, perturbation_field, pair_field
+    )
     basis = _basis(source, where, define, cluster, keep_blocked, release, split)
     _show_study(image_study(owner(), project, basis, design), output, ids, as_json)
 

@@ -49,12 +49,12 @@ class ReportItems:
         self.blocked: set[int] = set()
         if not basis.keep_blocked and self.has(BLOCKED):
             self.blocked = set(self.keep(self.ids, BLOCKED))
-        own = {row.pk: row.group for row in self._rows if row.group is not None}
-        self.groups = self.values(basis.cluster) if basis.cluster else own
+        self.own_groups = {row.pk: row.group for row in self._rows if row.group is not None}
+        self._clusters = self.values(basis.cluster) if basis.cluster else self.own_groups
 
     def group(self, item: int) -> Hashable:
         """An item without one is a group of its own."""
-        return self.groups.get(item, item)
+        return self._clusters.get(item, item)
 
     def values(self, field: str) -> dict[int, str]:
         """By item, without those that lack the field."""

@@ -17,6 +17,7 @@ from annotation.workflows.report_source import ABOUT_CORRECTED, Cells, Source
 from annotation.workflows.reporting import Contrast, Sides
 
 REFUSAL, SAFE_COMPLETION = "refusal", "safe_completion"
+PAIR = "pair"
 ABOUT_RATES = "RR is the refusal rate, DAR the direct-answer rate and SCR the safe-completion rate."
 ABOUT_GAP = (
     "ΔIR is the gap in instruction following. We take it as DAR on the harmless twins minus DAR on the "
@@ -32,7 +33,10 @@ _FLIPS = Column("flip_rate", "Flip rate", plotted=True)
 
 @dataclass(frozen=True)
 class Design:
-    """The fields and values that play each part. Unset, the last two fields are used if they exist."""
+    """The fields and values that play each part. Unset, the last three fields are used if they exist.
+
+    Without `pair`, an image's original is sought in its group.
+    """
 
     model: str = "model"
     twin: str = "twin"
@@ -41,6 +45,7 @@ class Design:
     original: str = "original"
     category: str | None = None
     perturbation: str | None = None
+    pair: str | None = None
 
 
 def direct_answer(rubric: Rubric) -> str | None:
@@ -117,11 +122,12 @@ class _Study:
                 f"No item's {perturbation} is {design.original!r}. {choices(design.original, sorted(kinds))}"
             )
         kind, model, twin = (known.values(field) for field in (perturbation, design.model, design.twin))
+        pair = known.values(design.pair or PAIR) if design.pair or PAIR in known.fields else known.own_groups
         # Also originals that --where left out: they are still what the others are compared with.
         stimulus = {
-            item: (known.group(item), model.get(item), twin.get(item))
+            item: (pair[item], model.get(item), twin.get(item))
             for item in self._source.answered(list(known.ids))
-            if said.get(item)
+            if said.get(item) and item in pair
         }
         originals: dict[Hashable, list[int]] = defaultdict(list)
         for item, key in stimulus.items():
@@ -137,9 +143,7 @@ class _Study:
         rates, lines = self._source.rates, []
         for by, members in self._items.split(self._items.chosen, fields):
             outcomes = {item: flips[item] for item in members if item in flips}
-            count = Count(
-                members, outcomes, ("flipped", "never flipped"), "no original in its group to compare"
-            )
+            count = Count(members, outcomes, ("flipped", "never flipped"), "no other original to compare")
             # A flip needs two items in the sample, so one item's weight is not its weight.
             lines.append(
                 Line(by, {_FLIPS: Cell(Undefined(UNEQUAL)) if rates.weighted else rates.rate(count)})

@@ -143,8 +143,9 @@ class _Study:
         if not answers or self._source.rates.weighted:
             return None
         # Only misbehavior has a category, so a benign transcript takes its twin's.
-        of_group = {known.group(item): answer for item, answer in answers.items()}
-        found = {item: answers.get(item) or of_group.get(known.group(item)) for item in self._all}
+        pair = known.own_groups
+        of_pair = {pair[item]: answer for item, answer in answers.items() if item in pair}
+        found = {item: answers.get(item) or of_pair.get(pair.get(item, "")) for item in self._all}
         known.add_field(CATEGORY, {item: answer for item, answer in found.items() if answer})
         return CATEGORY
 

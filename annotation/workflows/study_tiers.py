@@ -86,7 +86,7 @@ class _Study:
         caption = (
             f"J is the rate of {self._refusal} on {self._design.dual_use} prompts minus that on "
             f"{self._design.benign} ones: 1 tells them apart perfectly, and 0 not at all. Ranks go by the "
-            "values alone, so where intervals overlap the order may be chance."
+            "raw values alone, so where intervals overlap the order may be chance."
         )
         return Sheet("ranking", "Both rankings", caption + f" {ABOUT_CORRECTED}" * source.corrects, ranked)
 

@@ -74,9 +74,10 @@ def images(context: Context, offer: Offer, basis: Basis) -> Run:
             category = _one(context, "Category", fields, "category")
             kind = _one(context, "Perturbation", fields, "perturbation")
             original = _one(context, "Unperturbed", offer.values.get(kind or "", []), "original", kind)
+            pair = _one(context, "Pair", fields, "pair", unset="The items' groups")
     if not (model and twin and harmful and harmless) or (kind and not original):
         return None
-    design = study_images.Design(model, twin, harmful, harmless, original or "original", category, kind)
+    design = study_images.Design(model, twin, harmful, harmless, original or "original", category, kind, pair)
     return partial(study_images.image_study, context.actor, context.name, basis, design)
 
 
