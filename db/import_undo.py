@@ -55,7 +55,8 @@ def reopen(db: Db, import_id: int) -> list[int]:
            OR id IN (SELECT person FROM memberships UNION SELECT person FROM links)
            OR EXISTS (SELECT 1 FROM labels WHERE person = people.id AND import_id IS NOT :import))""",
         """UPDATE judges SET import_id = NULL WHERE import_id = :import AND id IN (
-           SELECT judge FROM judge_versions UNION SELECT judge FROM verdicts WHERE import_id IS NOT :import)""",
+           SELECT judge FROM judge_versions
+           UNION SELECT judge FROM verdicts WHERE import_id IS NOT :import)""",
         "UPDATE imports SET finished_at = NULL WHERE id = :import",
     ):
         db.execute(sql, parameters)
