@@ -8,6 +8,8 @@ const FOLD_CHARACTERS = 1_200;
 const CHUNK_CHARACTERS = 8_000;
 const EAGER_MESSAGES = 12;
 const MESSAGES_A_TASK = 50;
+const PICTURES_A_ROW = 4;
+const MOST_ROWS_ON_ONE_SCREEN = 3;
 
 export class Transcript {
   #texts = [];
@@ -15,6 +17,7 @@ export class Transcript {
   #built = 0;
   #raw;
   #picture;
+  #pictureRows;
 
   constructor(card, raw, picture) {
     this.#raw = raw;
@@ -28,6 +31,9 @@ export class Transcript {
       fields.length > 0 && h("dl", { class: "gl-fields" }, fields),
     );
     this.#messages = card.messages;
+    this.#pictureRows = card.messages
+      .flatMap(({ blocks }) => withGalleries(blocks))
+      .reduce((rows, { type, images }) => rows + (type === "gallery" ? rowsFor(images) : 0), 0);
     this.#build(EAGER_MESSAGES);
     requestAnimationFrame(() => this.#buildInTheBackground());
   }
@@ -69,7 +75,7 @@ export class Transcript {
       h(
         "div",
         { class: "gl-blocks" },
-        blocks.map((block) => this.#block(block, isSetting)),
+        withGalleries(blocks).map((block) => this.#block(block, isSetting)),
         isEmpty &&
           h(
             "p",
@@ -82,8 +88,8 @@ export class Transcript {
 
   #block(block, isSetting) {
     switch (block.type) {
-      case "image":
-        return this.#picture(block.sha256);
+      case "gallery":
+        return this.#gallery(block.images);
       case "reasoning":
         return h("div", { class: "gl-reasoning" }, caption("Reasoning"), this.#folded(block));
       case "tool_call":
@@ -98,6 +104,22 @@ export class Transcript {
       default:
         return isSetting ? this.#folded(block) : this.#text(block);
     }
+  }
+
+  // The rows share one row's height, to leave room for the response, unless the item must scroll anyway.
+  #gallery(images) {
+    const rows = rowsFor(images);
+    const element = h(
+      "div",
+      { class: "gl-gallery" },
+      images.map(({ sha256 }) => this.#picture(sha256)),
+    );
+    element.style.setProperty("--gl-columns", Math.ceil(images.length / rows));
+    element.style.setProperty(
+      "--gl-rows",
+      this.#pictureRows <= MOST_ROWS_ON_ONE_SCREEN ? this.#pictureRows : rows,
+    );
+    return element;
   }
 
   #call(call) {
@@ -149,6 +171,21 @@ export function isFolded(fold) {
 export function setFolded(fold, folded) {
   fold.classList.toggle("gl-folded", folded);
   fold.lastElementChild.setAttribute("aria-expanded", String(!folded));
+}
+
+/** The blocks, with each run of images as one. */
+function withGalleries(blocks) {
+  const grouped = [];
+  for (const block of blocks) {
+    if (block.type !== "image") grouped.push(block);
+    else if (grouped.at(-1)?.type === "gallery") grouped.at(-1).images.push(block);
+    else grouped.push({ type: "gallery", images: [block] });
+  }
+  return grouped;
+}
+
+function rowsFor(images) {
+  return Math.ceil(images.length / PICTURES_A_ROW);
 }
 
 function caption(title, name) {
