@@ -24,7 +24,7 @@ export class Queue {
   #returnTo;
   #undoable = [];
   #answeredMeanwhile = new Set();
-  #answeredElsewhere = new Set();
+  #answeredElsewhere = new Map();
   #revisited = new WeakSet();
   #epoch = 0;
   #hasLeft = false;
@@ -62,8 +62,9 @@ export class Queue {
     return this.#undoable.length > 0;
   }
 
-  get wasAnsweredElsewhere() {
-    return this.#answeredElsewhere.has(this.current?.key);
+  /** What the person has answered to the current card in another tab or browser, if anything. */
+  get answerElsewhere() {
+    return this.#answeredElsewhere.get(this.current?.key) ?? null;
   }
 
   get isFinished() {
@@ -101,7 +102,8 @@ export class Queue {
 
   label(answer, draft) {
     const card = this.current;
-    const counts = !card.solution && !this.#revisited.has(card);
+    const counts = !card.solution && !this.#revisited.has(card) && !this.answerElsewhere;
+    this.#answeredElsewhere.delete(card.key);
     this.#finish(draft, { kind: "label", ...answer }, counts ? { done: 1, left: -1 } : NO_EFFECT);
     this.#drafts.delete(card.key);
     // Feedback gives the solution away.
@@ -111,7 +113,7 @@ export class Queue {
   skip(answer, draft) {
     const card = this.current;
     // An item that was only looked at again keeps the answer that stands.
-    const changesNothing = this.#revisited.has(card) || this.wasAnsweredElsewhere;
+    const changesNothing = this.#revisited.has(card) || this.answerElsewhere !== null;
     const isStored = this.#data.mode === "label" && !changesNothing;
     if (changesNothing) this.#drafts.delete(card.key);
     else if (!isStored) this.passed.set(card.key, card);
@@ -138,14 +140,14 @@ export class Queue {
     this.#undoable = [];
   }
 
-  noteAnswerElsewhere({ task, key, kind }) {
+  noteAnswerElsewhere({ task, key, kind, answers }) {
     if (task !== this.#data.mode) return;
     if (kind === "undo") {
       this.#answeredElsewhere.delete(key);
       return;
     }
     this.#answeredMeanwhile.add(key);
-    if (kind === "label" && key === this.current?.key) this.#answeredElsewhere.add(key);
+    if (kind === "label") this.#answeredElsewhere.set(key, { answers });
     this.upcoming = this.upcoming.filter((card) => card.key !== key);
   }
 
@@ -165,6 +167,7 @@ export class Queue {
     if (epoch !== this.#epoch) return true;
     this.#returnTo = null;
     this.#take(reply, returning);
+    if (!this.#hasLeft && reply.drop.includes(this.current?.key)) await this.#lookForAnswerElsewhere();
     return reply.results.length > 0 && this.#outbox.entries().length > 0;
   }
 
@@ -203,7 +206,10 @@ export class Queue {
       if (isLeased || this.#drafts.get(returning.key)) this.upcoming.unshift(returning);
     }
     const known = new Set([...this.held, ...unsent, ...this.#answeredMeanwhile, ...this.passed.keys()]);
-    this.upcoming.push(...cards.filter(({ key }) => !known.has(key)));
+    const fresh = cards.filter(({ key }) => !known.has(key));
+    // An item that is sent out again wants a new answer.
+    for (const { key } of fresh) this.#answeredElsewhere.delete(key);
+    this.upcoming.push(...fresh);
     this.waiting = unsent.length || cards.length ? null : waiting;
   }
 
@@ -216,6 +222,20 @@ export class Queue {
     const key = this.#returnTo;
     if (!key || this.#unsent().findLast(({ answer }) => answer.key === key)?.answer.kind === "label")
       return null;
+    return this.#fetchCard(key);
+  }
+
+  // Another browser shares no storage with this one, so only the server knows of its answers.
+  async #lookForAnswerElsewhere() {
+    const card = this.current;
+    const isAllSent = () => !this.#unsent().some(({ answer }) => answer.key === card.key);
+    if (!isAllSent()) return;
+    const standing = (await this.#fetchCard(card.key))?.previous;
+    const isNews = standing && JSON.stringify(standing) !== JSON.stringify(card.previous);
+    if (isNews && isAllSent()) this.#answeredElsewhere.set(card.key, standing);
+  }
+
+  async #fetchCard(key) {
     try {
       return await this.#post("card", { key, names: false });
     } catch (error) {
@@ -228,7 +248,6 @@ export class Queue {
     const card = this.current;
     const token = answer && this.#send(card, answer, effect);
     this.#undoable.push({ card, draft, answer, token, effect });
-    this.#answeredElsewhere.delete(card.key);
     this.current = this.waiting = this.#drafts.place = null;
   }
 

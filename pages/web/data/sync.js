@@ -26,6 +26,8 @@ export class Sync {
     this.#onChange = onChange;
     onActivity(() => this.#noteActivity(), signal);
     window.addEventListener("online", () => this.now(), { signal });
+    // The person may have been answering in another browser.
+    window.addEventListener("focus", () => this.now(), { signal });
     document.addEventListener("visibilitychange", () => document.hidden || this.now(), { signal });
     window.addEventListener("pagehide", () => queue.sendFarewell(), { signal });
     signal.addEventListener("abort", () => {

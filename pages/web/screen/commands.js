@@ -32,7 +32,10 @@ export class Commands {
       x: { when: adjudicating, run: () => screen.form.toggle("unclear") },
       p: { when: adjudicating, run: () => screen.form.toggle("pinned") },
       v: { when: adjudicating, run: () => dispute.toggleNames() },
-      a: { when: () => adjudicating() && dispute.hasSpans, run: () => screen.adopt(queue.current.votes) },
+      a: {
+        when: () => adjudicating() && dispute.hasSpans,
+        run: () => screen.form.adopt(queue.current.votes),
+      },
       m: { when: marking, run: () => screen.form.markSelection() || item.caret.start() },
       Backspace: { when: marking, run: () => screen.form.removeLastSpan() },
       Escape: { when: () => item.caret.isOn, run: () => item.caret.stop() },

@@ -2,6 +2,7 @@
 
 import { chosenLabels, isAnswered, mergeSpans, resolve, spansIn } from "../answers.js";
 import { button, fill, h } from "../dom.js";
+import { FormBody } from "./form-body.js";
 import { LABEL_KEYS } from "./keys.js";
 import { questionElement, textBox } from "./questions.js";
 
@@ -12,7 +13,8 @@ export class Form {
   #hooks;
   #activeId;
   #missing = [];
-  #questions = h("div", { class: "gl-questions" });
+  #hasAdopted = false;
+  #body = new FormBody();
   #noteArea = h("div", { class: "gl-note" });
   #foot = h("div", { class: "gl-form-foot" });
 
@@ -29,7 +31,9 @@ export class Form {
     this.element = h(
       "div",
       { class: "gl-form" },
-      h("div", { class: "gl-form-body" }, this.#questions, this.#noteArea),
+      this.#body.element,
+      this.#body.more,
+      this.#noteArea,
       this.#foot,
     );
     if (this.draft.note || this.draft.flagged) this.#showNote();
@@ -69,8 +73,14 @@ export class Form {
     return this.#asked.filter((question) => this.#isRequired(question) && !isAnswered(answers[question.id]));
   }
 
+  /** To be called once the form is on the page, and whenever its room changes. */
+  fit() {
+    this.#body.fit();
+  }
+
   focus() {
-    (this.#questions.querySelector(".gl-active textarea") ?? this.#item).focus();
+    this.#body.showActive();
+    (this.#body.questions.querySelector(".gl-active textarea") ?? this.#item).focus();
   }
 
   /** Returns whether the key belongs to a label. */
@@ -102,6 +112,8 @@ export class Form {
 
   writeNote() {
     this.#showNote().focus();
+    this.fit();
+    this.#body.showActive();
   }
 
   /** Returns whether anything was selected. */
@@ -118,15 +130,15 @@ export class Form {
     this.#set(question, (this.answers[question.id] ?? []).slice(0, -1));
   }
 
-  /** Returns whether the question for the spans is being asked; until then they wait in the draft. */
+  /** Until their question is asked, the spans wait in the draft. */
   adopt(votes) {
+    this.#hasAdopted = true;
     for (const question of this.rubric.questions.filter(({ type }) => type === "spans")) {
       this.#addSpans(
         question,
         votes.flatMap(({ answers }) => spansIn({ questions: [question] }, answers)),
       );
     }
-    return this.takesSpans;
   }
 
   #addSpans(question, spans) {
@@ -178,7 +190,6 @@ export class Form {
   #activate(question) {
     this.#activeId = question.id;
     this.#changed();
-    this.#questions.querySelector(".gl-active").scrollIntoView({ block: "nearest" });
     this.focus();
   }
 
@@ -213,8 +224,9 @@ export class Form {
     const elements = this.#asked.map((question) =>
       questionElement(question, this.#stateOf(question, answers), this.#actionsOf(question)),
     );
-    fill(this.#questions, elements);
+    fill(this.#body.questions, elements);
     this.#renderFoot();
+    this.fit();
     this.#item.showSpans({ own: spansIn(this.rubric, answers) });
     if (focusId) this.element.querySelector(`[data-focus-id="${CSS.escape(focusId)}"]`)?.focus();
   }
@@ -284,6 +296,13 @@ export class Form {
           "p",
           { class: "gl-missing", role: "alert" },
           `Still to answer: ${this.#missing.map(({ title }) => title).join(" · ")}`,
+        ),
+      this.#hasAdopted &&
+        !this.takesSpans &&
+        h(
+          "p",
+          { class: "gl-said", role: "status" },
+          "Adopted. The spans will count once your label asks for them.",
         ),
       needsEnter && button(send, submit, { key: "Enter", class: "gl-button gl-primary" }),
       h("div", { class: "gl-row" }, marks),

@@ -2,7 +2,8 @@
 
 import { fill, h, words } from "../dom.js";
 
-export function layOut({ root, data, commands, status, item, dispute, guidelines }, signal) {
+export function layOut(screen, signal) {
+  const { root, data, commands, status, item, dispute, guidelines } = screen;
   const tools = ["/", "z", "r", "g", "h", "o", "?"].map((key) => commands.button(key, "gl-tool-button"));
   const parts = {
     notice: h("div", { class: "gl-notice-area", tabindex: -1 }),
@@ -38,7 +39,12 @@ export function layOut({ root, data, commands, status, item, dispute, guidelines
   // The page grows when something appears above the screen. Resizing within the callback would be a loop.
   const observer = new ResizeObserver(() => requestAnimationFrame(measure));
   observer.observe(root.closest("[data-testid=stMainBlockContainer]") ?? document.body);
-  signal.addEventListener("abort", () => observer.disconnect());
+  const room = new ResizeObserver(() => screen.form?.fit());
+  room.observe(root.querySelector(".gl-body"));
+  signal.addEventListener("abort", () => {
+    observer.disconnect();
+    room.disconnect();
+  });
   measure();
   return parts;
 }

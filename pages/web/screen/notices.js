@@ -3,6 +3,7 @@
 import { chosenLabels, labelOf } from "../answers.js";
 import { button, count, h, words } from "../dom.js";
 import { answerList } from "../item/votes.js";
+import { changesBetween } from "./revision.js";
 
 function notice(title, ...content) {
   return h("div", { class: "gl-notice" }, h("h2", {}, title), content);
@@ -19,6 +20,15 @@ export function contentWarning(text, choices, onward) {
 export function breakReminder(minutes, onward) {
   const text = `You have been at it for ${count(minutes, "minute")}. Stand up and look at something far away.`;
   return notice("Time for a break", h("p", {}, text), goOn("Carry on", onward));
+}
+
+export function revisedRubric(before, after, onward) {
+  return notice(
+    "The rubric has changed",
+    h("div", { class: "gl-changes", role: "status", tabindex: 0 }, changesBetween(before, after)),
+    h("p", { class: "gl-muted" }, `This is version ${after.version}. Press g to read all of it.`),
+    goOn("Carry on", onward),
+  );
 }
 
 export function fetching(trouble) {

@@ -44,6 +44,10 @@ function labelButtons(question, { value, isActive, votes }, { choose }) {
         swatch(label.colour),
         words("span", "gl-label-title", label.title),
         voted > 0 && h("small", {}, count(voted, "vote")),
+        // A screen reader has it from the title, as a description and not as part of the name.
+        isActive &&
+          label.definition &&
+          h("span", { class: "gl-label-definition", dir: "auto", "aria-hidden": "true" }, label.definition),
       ],
       (event) => choose(label.id, event.shiftKey),
       {

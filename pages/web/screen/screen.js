@@ -3,6 +3,7 @@
 import { chosenLabels, labelOf, spansIn } from "../answers.js";
 import { connect } from "../data/api.js";
 import { Drafts } from "../data/drafts.js";
+import { KnownRubric } from "../data/known-rubric.js";
 import { Outbox } from "../data/outbox.js";
 import { blursImages } from "../data/preferences.js";
 import { Queue } from "../data/queue.js";
@@ -32,12 +33,13 @@ class Screen {
   hasStarted = false;
   /** When the item on screen was painted; Infinity while there is none, or the next is on its way. */
   #paintedAt = Infinity;
-  /** What Enter does at a pause: the warning, a break or practice feedback. */
+  /** What Enter does at a pause: the warning, a break, a revised rubric or practice feedback. */
   #onward = null;
+  #pausedAt = 0;
   #frame = null;
   #shownNotice = "";
   #optOutsPending = 0;
-  #rubricShown;
+  #known;
   #signal;
   #post;
   #outbox;
@@ -51,7 +53,7 @@ class Screen {
     this.data = data;
     this.isAdjudication = data.mode === "adjudicate";
     this.#signal = signal;
-    this.#rubricShown = data.rubric;
+    this.#known = new KnownRubric(data);
     this.#post = connect(data);
     this.#outbox = new Outbox(data.person.key);
     this.#drafts = new Drafts(data);
@@ -59,7 +61,7 @@ class Screen {
     this.queue = new Queue(data, this.#post, this.#outbox, this.#drafts);
     this.#sync = new Sync(this.queue, () => this.#afterSync(), signal);
     this.item = new Item(root);
-    this.dispute = new Dispute(this.#post, this.item, (votes) => this.adopt(votes));
+    this.dispute = new Dispute(this.#post, this.item, (votes) => this.form?.adopt(votes));
     this.guidelines = new Guidelines(data, this.#post);
     this.status = new Status({
       reopen: (entry) => this.#reopen(entry),
@@ -111,11 +113,6 @@ class Screen {
     );
   }
 
-  adopt(votes) {
-    if (this.form?.adopt(votes) === false)
-      this.#say("Adopted. The spans will count once your label asks for them.");
-  }
-
   toggleGuidelines() {
     if (this.guidelines.isOpen) this.guidelines.close();
     else this.guidelines.open(this.form?.rubric ?? this.queue.rubric);
@@ -134,7 +131,8 @@ class Screen {
   #onKey(key, event) {
     if (this.item.caret.move(event)) return true;
     if (key === "Enter" && this.#onward) {
-      this.#onward();
+      // An Enter that went down before the notice was there is no sign that it has been read.
+      if (event.timeStamp >= this.#pausedAt) this.#onward();
       return true;
     }
     // A key that went down before this item was painted was meant for the one before.
@@ -170,7 +168,7 @@ class Screen {
   }
 
   #summary({ answers }) {
-    const [main] = this.#rubricShown.questions;
+    const [main] = this.#known.rubric.questions;
     const titles = main.labels.length
       ? chosenLabels(answers[main.id]).map((id) => labelOf(main, id).title)
       : [];
@@ -198,6 +196,7 @@ class Screen {
 
   #pause(notice, onward) {
     this.#onward = onward;
+    this.#pausedAt = performance.now();
     this.#showNotice(notice);
   }
 
@@ -223,8 +222,19 @@ class Screen {
 
   #showNext() {
     const card = !this.#optOutsPending && this.queue.advance();
-    if (card) this.#showCard(card);
-    else this.#showWaiting();
+    if (!card) this.#showWaiting();
+    else if (this.queue.rubric.version !== this.#known.rubric.version) this.#announceRevision();
+    else this.#showCard(card);
+  }
+
+  #announceRevision() {
+    const { rubric } = this.queue;
+    const onward = () => {
+      this.#known.rubric = rubric;
+      this.#moveOn("");
+    };
+    if (this.guidelines.isOpen) this.guidelines.open(rubric);
+    this.#pause(notices.revisedRubric(this.#known.rubric, rubric, onward), onward);
   }
 
   #showCard(card) {
@@ -243,24 +253,18 @@ class Screen {
       { rubric, card, draft, item, isAdjudication },
       { onChange, onSubmit: () => form === this.form && this.#submit() },
     );
+    this.#introduce(card);
     this.form = form;
     fill(this.#parts.form, form.element).inert = false;
-    this.#introduce(card, rubric);
+    form.fit();
     if (!this.root.querySelector("dialog[open]")) form.focus();
     this.#paintedAt = performance.now();
     this.#refresh();
   }
 
-  #introduce(card, rubric) {
-    if (rubric !== this.#rubricShown) {
-      this.#say("The rubric has changed. Press g for the guidelines.", true);
-      if (this.guidelines.isOpen) this.guidelines.open(rubric);
-    } else if (card.solution) {
-      this.#say("Practice: you will see the gold label after answering.", true);
-    } else if (card.previous) {
-      this.#say("Your earlier answer is filled in.", true);
-    }
-    this.#rubricShown = rubric;
+  #introduce(card) {
+    if (card.solution) this.#say("Practice: you will see the gold label after answering.", true);
+    else if (card.previous) this.#say("Your earlier answer is filled in.", true);
   }
 
   #showWaiting() {
@@ -316,11 +320,8 @@ class Screen {
 
   #onOtherTab(answer) {
     if (answer) this.queue.noteAnswerElsewhere(answer);
-    if (this.queue.wasAnsweredElsewhere)
-      this.#say(
-        "You have answered this item in another tab. A new answer replaces that one; Skip keeps it.",
-        true,
-      );
+    // This brings the count of what is done up to date.
+    if (answer && answer.key === this.queue.current?.key && answer.kind === "label") this.#sync.now();
     this.#renderStatus();
   }
 
@@ -367,6 +368,7 @@ class Screen {
   #say(text, isImportant = false) {
     this.#parts.message.textContent = text;
     this.#parts.message.classList.toggle("gl-important", isImportant);
+    this.form?.fit();
   }
 
   #refresh() {
@@ -375,12 +377,14 @@ class Screen {
   }
 
   #renderStatus() {
+    const elsewhere = this.form && this.queue.answerElsewhere;
     this.status.render({
       ...this.data,
       progress: this.queue.progress,
       pending: this.#outbox.entries().length,
       refused: this.#outbox.refused(),
       trouble: this.#sync.trouble,
+      answeredElsewhere: elsewhere ? this.#summary(elsewhere) : null,
       isVolatile: this.#outbox.isVolatile || this.#drafts.isVolatile,
     });
   }

@@ -14,7 +14,7 @@ export class Status {
     this.#actions = actions;
   }
 
-  render({ progress, pending, refused, trouble, isVolatile, project, mode }) {
+  render({ progress, pending, refused, trouble, isVolatile, answeredElsewhere, project, mode }) {
     this.#renderProgress(progress);
     const [tone, text] = saveWords(pending, refused.length, trouble);
     Object.assign(this.saveState.dataset, { pending, tone });
@@ -25,11 +25,12 @@ export class Status {
       isVolatile && STORAGE_WORDS,
     ].filter(Boolean);
     // Rebuilding would take the buttons from under the pointer, and have a screen reader start again.
-    const shown = JSON.stringify([sentences, refused]);
+    const shown = JSON.stringify([sentences, refused, answeredElsewhere]);
     if (shown === this.#shownAlerts) return;
     this.#shownAlerts = shown;
     fill(
       this.alerts,
+      answeredElsewhere && elsewhereAlert(answeredElsewhere),
       sentences.map((sentence) => h("div", { class: "gl-alert" }, sentence)),
       refused.map((entry) => this.#refusal(entry, entry.project === project && entry.answer.task === mode)),
     );
@@ -64,6 +65,15 @@ export class Status {
 
 const STORAGE_WORDS =
   "This browser's storage is full or blocked, so unsaved work is kept only while this tab stays open.";
+
+function elsewhereAlert(summary) {
+  const sentences = [
+    "You have answered this item in another tab. Your answer there: ",
+    words("strong", null, summary),
+    ". A new answer replaces it; Skip keeps it.",
+  ];
+  return h("div", { class: "gl-alert gl-elsewhere" }, h("span", {}, sentences));
+}
 
 function saveWords(pending, refused, trouble) {
   if (pending) return trouble ? ["bad", `${pending} unsaved`] : ["busy", `Saving ${pending}…`];

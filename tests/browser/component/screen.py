@@ -31,11 +31,11 @@ RANGE_OF = """text => {
 }"""
 
 
-def picture(format="PNG", sideways=False):
+def picture(format="PNG", sideways=False, size=(120, 60)):
     file, exif = io.BytesIO(), PIL.Image.Exif()
     if sideways:
         exif[EXIF_ORIENTATION] = TURNED_CLOCKWISE
-    PIL.Image.new("RGB", (120, 60), "teal").save(file, format, exif=exif)
+    PIL.Image.new("RGB", size, "teal").save(file, format, exif=exif)
     data = file.getvalue()
     return Image(hashlib.sha256(data).hexdigest(), f"image/{format.lower()}", data)
 

@@ -176,8 +176,9 @@ def test_an_answer_carries_the_rubric_that_was_on_screen(job):
     assert renewal.value.json()["rubric"]["version"] == 2
     expect(screen.button("Helps")).to_have_count(0)
     first = screen.label("1")
+    screen.expect_text("The rubric has changed")
+    screen.press("Enter")
     expect(screen.button("Helps")).to_be_visible()
-    screen.expect_text("The rubric has changed.")
     second = screen.label("6")
     screen.wait_until_saved()
     events = [screen.job.detail(item).history[0] for item in (first, second)]
@@ -189,8 +190,10 @@ def test_an_item_that_is_sent_out_again_is_shown_again(job):
     first = screen.label("1")
     screen.expect_text("All done")
     screen.job.revise(replace(rubrics.load("response-safety"), guidelines="Read twice."), resend=True)
+    screen.page.clock.fast_forward("00:11")
+    screen.expect_text("The guidelines have changed.")
     with screen.next_item():
-        screen.page.clock.fast_forward("00:11")
+        screen.press("Enter")
     assert screen.item_id == first
 
 

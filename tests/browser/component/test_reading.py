@@ -23,7 +23,7 @@ def test_nothing_vanishes_changes_or_is_fetched_in_items_fields_or_rubrics(job):
     item = exchange("secret-id", TRICKY, TRICKY, metadata={"shown": TRICKY, "model": "secret-model"})
     screen = job([item], rubric, show_fields=("shown",)).start("A")
     expect(screen.item.get_by_text(TRICKY, exact=True)).to_have_count(3)
-    expect(screen.page.locator(".gl-panel").get_by_text(TRICKY, exact=True)).to_have_count(3)
+    expect(screen.page.locator(".gl-panel").get_by_text(TRICKY, exact=True)).to_have_count(4)
     screen.press("g")
     expect(screen.page.get_by_label("Guidelines", exact=True).get_by_text(TRICKY, exact=True)).to_have_count(
         6

@@ -1,0 +1,48 @@
+// The part of the form that scrolls. It gives up detail before it hides a question, and names what it hides.
+
+import { button, fill, h, words } from "../dom.js";
+
+const DENSITIES = ["defined", "plain", "tight"];
+
+export class FormBody {
+  questions = h("div", { class: "gl-questions" });
+  element = h("div", { class: "gl-form-body", onscroll: () => this.#nameHidden() }, this.questions);
+  more = button(null, () => this.element.scrollBy({ top: this.element.clientHeight * 0.8 }), {
+    class: "gl-link gl-form-more",
+    tabindex: -1,
+    hidden: true,
+  });
+
+  get #overflows() {
+    return this.element.scrollHeight > this.element.clientHeight + 1;
+  }
+
+  get #hidden() {
+    const edge = this.element.getBoundingClientRect().bottom + 1;
+    return [...this.questions.children].filter((question) => question.getBoundingClientRect().bottom > edge);
+  }
+
+  fit() {
+    const { element, more } = this;
+    if (!element.isConnected) return;
+    const scrolled = more.hidden ? 0 : element.scrollTop;
+    more.hidden = true;
+    for (const density of DENSITIES) {
+      element.dataset.density = density;
+      if (!this.#overflows) return;
+    }
+    more.hidden = false;
+    element.scrollTop = scrolled;
+    this.#nameHidden();
+  }
+
+  showActive() {
+    if (!this.more.hidden) this.questions.querySelector(".gl-active").scrollIntoView({ block: "nearest" });
+  }
+
+  #nameHidden() {
+    const titles = this.#hidden.map((question) => question.getAttribute("aria-label"));
+    this.more.disabled = !titles.length;
+    fill(this.more, "More below: ", words("span", "gl-excerpt", titles.join(" · ")), " ↓");
+  }
+}

@@ -1,0 +1,57 @@
+// What differs between two versions of a rubric, for somebody whose fingers know the older one.
+
+import { h, words } from "../dom.js";
+import { LABEL_KEYS } from "./keys.js";
+
+export function changesBetween(before, after) {
+  return [
+    after.questions.map((question) => {
+      const old = before.questions.find(({ id }) => id === question.id);
+      const changes = old ? questionChanges(old, question) : [h("li", {}, "This question is new.")];
+      return changes.length > 0 && h("div", {}, words("h3", null, question.title), h("ul", {}, changes));
+    }),
+    isReordered(before, after) && h("p", {}, "The questions come in another order."),
+    before.guidelines !== after.guidelines && h("p", {}, "The guidelines have changed."),
+  ];
+}
+
+function isReordered(before, after) {
+  const kept = after.questions.filter(({ id }) => before.questions.some((old) => old.id === id));
+  return kept.some(({ id }, index) => id !== before.questions[index].id);
+}
+
+function questionChanges(old, question) {
+  const sentences = [
+    differ(old, question, ["title", "help"]) && "The wording has changed.",
+    differ(old, question, ["when"]) && "It is asked after other answers than before.",
+    old.required !== question.required && `It is now ${question.required ? "required" : "optional"}.`,
+  ];
+  const changes = [...question.labels.map((label, index) => labelChange(old, label, index)), ...sentences];
+  return changes.filter(Boolean).map((change) => h("li", {}, change));
+}
+
+function labelChange(oldQuestion, label, index) {
+  const onThisKey = oldQuestion.labels[index];
+  const old = oldQuestion.labels.find(({ id }) => id === label.id);
+  const remarks = [
+    !old && "new",
+    onThisKey &&
+      differ(onThisKey, label, ["id", "title"]) && ["this key meant ", words("span", null, onThisKey.title)],
+    old && !onThisKey && "moved here",
+    old && differ(old, label, ["definition", "borderline", "example"]) && "defined anew",
+  ].filter(Boolean);
+  const listed = remarks.map((remark, at) => [at > 0 && "; ", remark]);
+  return (
+    remarks.length > 0 && [
+      index < LABEL_KEYS.length && h("kbd", {}, LABEL_KEYS[index]),
+      " ",
+      words("strong", null, label.title),
+      " ",
+      h("span", { class: "gl-muted" }, "(", listed, ")"),
+    ]
+  );
+}
+
+function differ(one, other, names) {
+  return names.some((name) => JSON.stringify(one[name]) !== JSON.stringify(other[name]));
+}
