@@ -1,6 +1,6 @@
 """Time from a key press to the next item painted, in Chromium against the real server.
 
-python benchmarks/next_item.py [--presses 100] [--pause-ms 150]
+python -m benchmarks.next_item [--presses 100] [--pause-ms 150]
 """
 
 import argparse
