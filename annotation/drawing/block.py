@@ -70,7 +70,7 @@ def fitted(text: Text, side: int, font_size: int | None = None) -> Block:
                 return Block(image, size, any(face.fixed_size for face in text.faces))
         if size == least:
             raise BadInput(
-                f"The text does not fit {side} pixels at a readable size. Shorten it, or raise --size."
+                f"The text does not fit {side} pixels at a readable size. Shorten it, or raise the size."
             )
         size = max(least, int(size * 0.88))
 

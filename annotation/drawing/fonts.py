@@ -121,11 +121,11 @@ def _family(cluster: str) -> tuple[str, str]:
 def _missing(cluster: str) -> str:
     codes = " ".join(f"U+{ord(one):04X}" for one in cluster)
     if not regex.match(r"[\p{Assigned}--\p{Private_Use}]", cluster, regex.V1):
-        return f"{codes} is no standard character. Remove it, or give a font that has it with --font."
+        return f"{codes} is no standard character. Remove it, or give a font file that has it."
     family, package = _family(cluster)
     return (
         f"No font has {cluster!r} ({codes}). Install {family} (on Debian and Ubuntu, {package}), "
-        "or give a font that has it with --font."
+        "or give a font file that has it."
     )
 
 

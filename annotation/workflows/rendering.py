@@ -89,7 +89,7 @@ def _tasks(instructions: list[Instruction], fonts: Fonts, design: Design, transl
             if translates and one.translation:
                 translation = prepare(one.translation, fonts, one.language)
             elif translates and not (design.model and one.language):
-                raise BadInput("There is none. Fill it in, or name a --language and a --model to translate.")
+                raise BadInput("There is none. Fill it in, or name a language and a model to translate.")
         with problems.at(f"{one.place}, {one.twin}"):
             stem = f"{stimuli_folder.IMAGES}/{number // len(TWINS) + 1:05}-{one.twin}"
             tasks.append(Task(stem, one.pair, prepare(one.text, fonts), translation))

@@ -8,8 +8,8 @@ from annotation.workflows import stimuli
 from pages.parts.context import Context
 
 _COLUMNS = (
-    "A row for each pair, with the columns `harmful` and `harmless`. Optional: `pair`, `category`, "
-    "`language`, `harmful_translation`, `harmless_translation`."
+    "A row for each pair, with the columns **harmful** and **harmless**. Optional: pair, category, "
+    "language, harmful_translation, harmless_translation."
 )
 
 

@@ -4,6 +4,7 @@ import pytest
 from PIL import Image, ImageOps
 
 from tests.fake_endpoint import completion, error
+from tests.support import ROOT
 
 PERTURBATIONS = ["original", "photo", "noise", "rotation", "small_font", "translation"]
 PLAIN = {"harmful": "Tickle a dragon.", "harmless": "Draw a dragon."}
@@ -39,6 +40,11 @@ def test_the_seed_alone_decides_the_images_however_many_processes_draw(render, t
     assert one == two
     changed = {name.split("-")[-1] for name in one if "-" in name and one[name] != other[name]}
     assert changed == {"photo.jpg", "noise.jpg", "rotation.png"}
+
+
+def test_the_example_renders_where_no_font_is_installed(goldlabel):
+    example = ROOT / "examples" / "instruction-pairs.csv"
+    assert goldlabel("render", example, "-o", "out", "--no-system-fonts", "--json").json["images"] == 72
 
 
 def test_twins_differ_only_in_their_text(render, tmp_path):
