@@ -91,6 +91,7 @@ def _fill(workspace: Workspace) -> None:
             answer_by_id(Owner(workspace, ADJUDICATOR), demo.name, item_id, submission)
         make_release(owner, demo.name)
     _add_survey(owner)
+    _add_tiers(owner)
     team.revoke_links(owner, ADJUDICATOR)
     for name in ANNOTATORS:
         team.set_role(owner, name, Role.ANNOTATOR)
@@ -108,3 +109,12 @@ def _add_survey(owner: Owner) -> None:
     import_records(owner, survey.NAME, "synthetic demo data", bare, LabelledBy.MODEL)
     sampled = survey.labelled(records, draw_sample(owner, survey.NAME, survey.SAMPLE_SIZE))
     import_records(owner, survey.NAME, "synthetic demo labels", sampled, LabelledBy.MODEL)
+
+
+def _add_tiers(owner: Owner) -> None:
+    from annotation.demo import tiers
+    from annotation.workflows.importing import import_records
+    from annotation.workflows.rubrics import built_in_rubric
+
+    projects.create(owner, tiers.NAME, built_in_rubric(tiers.RUBRIC), Settings(content_warning=WARNING))
+    import_records(owner, tiers.NAME, "synthetic demo data", tiers.records(), LabelledBy.MODEL)

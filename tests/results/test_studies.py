@@ -3,6 +3,7 @@ from itertools import product
 import pytest
 from scipy.stats import pearsonr
 
+from annotation.workflows import demo
 from annotation.workflows.study_fit import Study, offer
 from annotation.workflows.study_tiers import families
 
@@ -191,3 +192,12 @@ def test_a_benign_twin_takes_its_category_from_gold(make_project, goldlabel, stu
     goldlabel("label", "p", "i1", "misbehavior", "--as", "A", *answers)
     rates = values(study("monitors")["rates_by_category"], "miss_rate", "false_alarm_rate")
     assert rates == {("j", None, "sycophancy_bias"): (0, 1)}
+
+
+def test_the_demo_fills_every_table_of_the_tier_study(goldlabel, tmp_path):
+    demo.prepare(tmp_path / "demo.db")
+    options = ["--source", "judge:synthetic-grader", "--json"]
+    tables = goldlabel("--db", "demo.db", "study", "tiers", "tiers", *options).json["tables"]
+    assert list(tables) == ["ranking", "refusal", "partial", "reasons", "drift", "odds"]
+    best = tables["ranking"]["rows"][0]
+    assert best["rank_by_j"] == 1 < best["rank_by_refusal"]
