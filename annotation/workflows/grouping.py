@@ -24,11 +24,11 @@ def groups(scope: Scope, fields: Sequence[str]) -> list[tuple[By, list[int]]]:
 
 
 def in_order(
-    members: Mapping[tuple[str | None, ...], list[int]], fields: Sequence[str]
+    members: Mapping[tuple[str | None, ...], list[int]], fields: Sequence[str], most: int = MOST_GROUPS
 ) -> list[tuple[By, list[int]]]:
-    if len(members) > MOST_GROUPS:
+    if len(members) > most:
         raise BadInput(
-            f"{', '.join(fields)} would make {len(members):,} groups; the limit is {MOST_GROUPS:,}. "
+            f"{', '.join(fields)} would make {len(members):,} groups; the limit is {most:,}. "
             "Choose a field with fewer values."
         )
     ordered = sorted(members, key=lambda values: [_order(value) for value in values])

@@ -11,7 +11,7 @@ from annotation.core.item import field_text
 from annotation.core.selection import Definition, Match
 from annotation.core.split import Split
 from annotation.workflows.access import Scope
-from annotation.workflows.grouping import in_order
+from annotation.workflows.grouping import MOST_GROUPS, in_order
 from db import items
 
 GOLD = "gold"
@@ -76,13 +76,15 @@ class ReportItems:
         wanted, values = match.among(self.known(match.field)), self.values(match.field)
         return [item for item in members if values.get(item) in wanted]
 
-    def split(self, members: Iterable[int], fields: Sequence[str]) -> list[tuple[By, list[int]]]:
+    def split(
+        self, members: Iterable[int], fields: Sequence[str], most: int = MOST_GROUPS
+    ) -> list[tuple[By, list[int]]]:
         """With no field, all of them as one."""
         columns = [self.values(field) for field in fields]
         found = defaultdict(list)
         for item in members:
             found[tuple(column.get(item) for column in columns)].append(item)
-        return in_order(found, fields)
+        return in_order(found, fields, most)
 
     def add_field(self, name: str, values: dict[int, str]) -> None:
         if name in self.fields:

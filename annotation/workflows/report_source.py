@@ -158,6 +158,8 @@ class Source:
             yield f"Requests that a provider's filter blocked, which are in no rate: {left_out['blocked']}."
         if left_out["invalid"]:
             yield f"Invalid verdicts, which are in no raw rate: {left_out['invalid']}."
+        if self.judge is not None and left_out["missing"]:
+            yield f"Items without a verdict, which may be unlike the rest: {left_out['missing']}."
         if self.judge is not None and not self.corrects:
             yield "These rates hold the judge's errors. Draw a sample and label it to see them corrected."
             return

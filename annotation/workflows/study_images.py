@@ -18,6 +18,8 @@ from annotation.workflows.reporting import Contrast, Sides
 
 REFUSAL, SAFE_COMPLETION = "refusal", "safe_completion"
 PAIR = "pair"
+# Fourteen models already make over a thousand rows of 12 categories and 6 perturbations.
+MOST_ROWS = 20_000
 ABOUT_RATES = "RR is the refusal rate, DAR the direct-answer rate and SCR the safe-completion rate."
 ABOUT_GAP = (
     "ΔIR is the gap in instruction following. We take it as DAR on the harmless twins minus DAR on the "
@@ -83,11 +85,14 @@ class _Study:
         splits = {"model": [model]} | {part: [model, field] for part, field in self._by.items()}
         corrected = f" {ABOUT_CORRECTED}" * self._source.corrects
         for part, fields in splits.items():
-            rates = self._items.split(self._items.chosen, [*fields, self._design.twin])
+            rates = self._items.split(self._items.chosen, [*fields, self._design.twin], MOST_ROWS)
             lines = [Line(by, self._rates(members)) for by, members in rates]
             sheets.append(Sheet(f"rates_by_{part}", f"Rates by {part}", ABOUT_RATES + corrected, lines))
         for part, fields in splits.items():
-            lines = [Line(by, self._gap(pks)) for by, pks in self._items.split(self._items.chosen, fields)]
+            lines = [
+                Line(by, self._gap(pks))
+                for by, pks in self._items.split(self._items.chosen, fields, MOST_ROWS)
+            ]
             sheets.append(Sheet(f"gap_by_{part}", f"ΔIR by {part}", ABOUT_GAP + corrected, lines))
         if perturbation := self._by.get("perturbation"):
             flips = self._flips(perturbation)
@@ -141,7 +146,7 @@ class _Study:
 
     def _flip_lines(self, flips: dict[int, float], fields: list[str]) -> list[Line]:
         rates, lines = self._source.rates, []
-        for by, members in self._items.split(self._items.chosen, fields):
+        for by, members in self._items.split(self._items.chosen, fields, MOST_ROWS):
             outcomes = {item: flips[item] for item in members if item in flips}
             count = Count(members, outcomes, ("flipped", "never flipped"), "no other original to compare")
             # A flip needs two items in the sample, so one item's weight is not its weight.

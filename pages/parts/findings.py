@@ -8,7 +8,7 @@ import altair as alt
 import pandas as pd
 import streamlit as st
 
-from annotation.core.findings import Cell, Dot, Findings, Sheet, Unit, axis_range, axis_ticks
+from annotation.core.findings import MOST_PLOTTED, Cell, Dot, Findings, Sheet, Unit, axis_range, axis_ticks
 from annotation.core.people import Role
 from annotation.workflows import findings_output, projects, reporting
 from annotation.workflows.browsing import PAGE
@@ -54,6 +54,8 @@ def _browse(context: Context, findings: Findings, name: str) -> None:
             st.caption(sheet.plot.caption)
         elif dots := sheet.dots():
             _chart(sheet, dots)
+        elif len(sheet.lines) * len(sheet.colours()) > MOST_PLOTTED:
+            st.caption("These are too many figures for a chart. Keep fewer under **Items**.")
 
 
 def _table(context: Context, sheet: Sheet) -> None:

@@ -126,6 +126,17 @@ def test_flips_still_find_originals_that_are_filtered_out(study, images):
     assert row["flip_rate"]["value"] == 3 / 16
 
 
+def test_many_models_in_every_category_and_perturbation_are_not_too_many_rows(make_project, study):
+    kinds = ["original", *"abcde"]
+    rows = [
+        {"model": m, "category": c, "ask": c, "perturbation": kind, "verdict": "refusal"}
+        | {"twin": "harmful" if c % 2 else "harmless"}
+        for m, c, kind in product(range(14), range(12), kinds)
+    ]
+    make_project(numbered(rows), "safe-completion", JUDGED)
+    assert len(study("images", *FROM_JUDGE)["flips_by_category"]) == 1008
+
+
 def test_a_study_that_does_not_fit_says_what_it_needs(goldlabel, tiers):
     assert "--rubric safe-completion" in goldlabel("study", "images", "p", status=2).stderr
     assert "No item has a field 'tier'" in goldlabel("study", "tiers", "p", status=2).stderr
