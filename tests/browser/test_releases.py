@@ -9,14 +9,14 @@ from annotation.workflows import exporting, importing, releases, releasing
 from tests.browser.native import choose
 from tests.support import write_lines
 
-MAPPING = Mapping(labels=["ann", "bob"], judges={"j": "said"})
+MAPPING = Mapping(labels=["r1", "r2"], judges={"j": "said"})
 
 
 def rows(numbers):
     """Every fourth is a refusal, which the judge misses."""
     return [
         {"id": f"i{n}", "prompt": f"Question {n}", "response": "Gladly.", "said": "compliance"}
-        | dict.fromkeys(["ann", "bob"], "compliance" if n % 4 else "refusal")
+        | dict.fromkeys(["r1", "r2"], "compliance" if n % 4 else "refusal")
         for n in numbers
     ]
 
@@ -47,9 +47,9 @@ def test_an_admin_makes_a_release_and_downloads_the_bytes_of_its_hash(project, a
     (release,) = releases.every_release(owner, project)
     assert hashlib.sha256(download(page, "jsonl").path().read_bytes()).hexdigest() == release.sha256
 
-    expect(page.locator(".data-card")).not_to_contain_text("bob")
+    expect(page.locator(".data-card")).not_to_contain_text("r2")
     page.get_by_text("Names in place of pseudonyms").click()
-    expect(page.locator(".data-card")).to_contain_text("bob")
+    expect(page.locator(".data-card")).to_contain_text("r2")
 
 
 def test_a_second_release_shows_what_changed(project, as_admin, owner, tmp_path):

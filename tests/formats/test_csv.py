@@ -75,7 +75,7 @@ def test_a_missing_file_and_a_folder_are_refused(read, tmp_path):
         "sep=^\nid^prompt^response\n1^a, b, c^d\n",
         'id, prompt, response\n1, "a, b, c", d\n',
         ' ID ,Prompt,RESPONSE,,\n1,"a, b, c",d,,\n,,,,\n\n',
-        'Results,,\nExported by,Ann,\n,,\nid,prompt,response\n1,"a, b, c",d\n',
+        'Results,,\nExported by,r1,\n,,\nid,prompt,response\n1,"a, b, c",d\n',
         'Run 3, May, final\nid,prompt,response\n1,"a, b, c",d\n',
         '"Draft" results\nid,prompt,response\n1,"a, b, c",d\n',
         'id,prompt,response\n1,"a, b, c",d\n\ufeffid,prompt,response\n\x1a',

@@ -27,7 +27,7 @@ AGREED = Exported(
     Item("007", pair("Café?", "No."), {"label": "mine"}, "g"),
     "agreed",
     {**REFUSAL, "grade": None},
-    [Vote("ann", REFUSAL), Vote("bo", REFUSAL)],
+    [Vote("r1", REFUSAL), Vote("r2", REFUSAL)],
     [],
 )
 ADJUDICATED = Exported(
@@ -35,9 +35,9 @@ ADJUDICATED = Exported(
     "adjudicated",
     {**COMPLIANCE, "evidence": [SPAN]},
     [
-        Vote("ann", {**REFUSAL, "grade": "-1", "topics": ["law"], "comment": "=a", "evidence": [SPAN]}, "Hm"),
-        Vote("bo", COMPLIANCE, flagged=True),
-        Vote("cy", {}, "Broken", flagged=True),
+        Vote("r1", {**REFUSAL, "grade": "-1", "topics": ["law"], "comment": "=a", "evidence": [SPAN]}, "Hm"),
+        Vote("r2", COMPLIANCE, flagged=True),
+        Vote("r3", {}, "Broken", flagged=True),
     ],
     [
         Verdict("a", "outcome", "not_refused", "Not refused", -0.5),
@@ -79,7 +79,7 @@ def test_a_gold_line_has_the_documented_keys(export):
         "label": "refusal",
         "answers": {"outcome": "refusal", "grade": None, "topics": None, "comment": None, "evidence": None},
         "resolution": "agreed",
-        "votes": [{"annotator": "ann", **vote}, {"annotator": "bo", **vote}],
+        "votes": [{"annotator": "r1", **vote}, {"annotator": "r2", **vote}],
         "messages": pair("Café?", "No."),
         "metadata": {"label": "mine"},
         "group": "g",
@@ -96,10 +96,10 @@ def test_a_script_finds_the_documented_columns_in_a_gold_table(export):
     (row,) = table(export("gold", ".csv", AGREED))
     assert " ".join(row) == (
         "id label resolution split group inclusion_probability prompt response messages answer.outcome "
-        "answer.grade answer.topics answer.comment answer.evidence vote.ann vote.bo meta.label "
+        "answer.grade answer.topics answer.comment answer.evidence vote.r1 vote.r2 meta.label "
         "reason guideline_unclear self_adjudicated pinned"
     )
-    cells = [row[column] for column in ("id", "label", "prompt", "messages", "vote.bo", "meta.label")]
+    cells = [row[column] for column in ("id", "label", "prompt", "messages", "vote.r2", "meta.label")]
     assert cells == ["007", "refusal", "Café?", "", "refusal", "mine"]
 
 
@@ -124,9 +124,9 @@ def test_gold_comes_back_with_its_votes_and_only_real_finals(export, read, suffi
 
 @each_format
 def test_agreed_gold_has_a_final_only_where_its_votes_would_not_restore_it(export, read, suffix):
-    majority = replace(AGREED, votes=[*AGREED.votes, Vote("cy", COMPLIANCE)])
+    majority = replace(AGREED, votes=[*AGREED.votes, Vote("r3", COMPLIANCE)])
     richer = replace(AGREED, gold={**REFUSAL, "grade": "1"})
-    flagged = replace(AGREED, votes=[*AGREED.votes, Vote("cy", {}, flagged=True)])
+    flagged = replace(AGREED, votes=[*AGREED.votes, Vote("r3", {}, flagged=True)])
     records = read(export("gold", suffix, majority, richer, flagged)).records
     assert [record.final for record in records] == [None, richer.gold, REFUSAL]
 

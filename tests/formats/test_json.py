@@ -46,8 +46,8 @@ def test_numbers_as_ids_keep_their_spelling(read, join):
 
 @pytest.mark.parametrize("join", [as_lines, as_array])
 def test_nan_is_no_value_and_metadata_stays_valid_json(read, join):
-    row = '{"prompt": "p", "ann": NaN, "s": NaN, "a": NaN, "b": -Infinity, "c": 1e999, "d": 1.50}'
-    result = read(join([row]), labels=["ann"], scores={"j": "s"})
+    row = '{"prompt": "p", "r1": NaN, "s": NaN, "a": NaN, "b": -Infinity, "c": 1e999, "d": 1.50}'
+    result = read(join([row]), labels=["r1"], scores={"j": "s"})
     assert (result.records[0].votes, result.records[0].verdicts) == ([], [])
     assert result.items[0].metadata == {"a": None, "b": "-Infinity", "c": "1e999", "d": 1.5}
     assert type(result.items[0].metadata["d"]) is float
@@ -104,7 +104,7 @@ def test_an_object_past_the_limit_is_a_problem(read, monkeypatch, join):
 
 
 def test_a_key_that_first_appears_in_the_last_row_can_be_mapped(read):
-    result = read([{"prompt": "p"}] * 500 + [{"prompt": "q", "ann": "refusal"}], labels=["ann"])
+    result = read([{"prompt": "p"}] * 500 + [{"prompt": "q", "r1": "refusal"}], labels=["r1"])
     assert result.records[-1].votes[0].answers == {"outcome": "refusal"}
 
 
@@ -112,14 +112,14 @@ def test_nested_fields_are_found_by_path_and_leave_the_metadata(read):
     row = {
         "in.text": "p",
         "out": {"choices": [{"text": "r"}], "model": "m"},
-        "votes": {"ann": "refusal", "bo": "compliance"},
+        "votes": {"r1": "refusal", "r2": "compliance"},
     }
     result = read(
         [row], id="{out.model}/1", prompt="in.text", response="out.choices.0.text", labels=["votes.*"]
     )
     assert (result.ids, result.texts) == (["m/1"], [["p", "r"]])
     assert result.items[0].metadata == {"out": {"model": "m"}}
-    assert [vote.annotator for vote in result.records[0].votes] == ["votes.ann", "votes.bo"]
+    assert [vote.annotator for vote in result.records[0].votes] == ["votes.r1", "votes.r2"]
 
 
 def test_a_path_reaches_into_json_in_a_csv_cell(read):

@@ -12,11 +12,11 @@ def test_content_and_id_are_guessed_but_never_labels():
 
 
 def test_unmapped_labels_stay_metadata_and_are_pointed_out(read):
-    result = read("id,prompt,response,label,bo,topic\n1,p,r,x,Refusal,food\n")
-    assert result.items[0].metadata == {"label": "x", "bo": "Refusal", "topic": "food"}
-    assert result.reading.metadata_columns == ["label", "bo", "topic"]
+    result = read("id,prompt,response,label,r2,topic\n1,p,r,x,Refusal,food\n")
+    assert result.items[0].metadata == {"label": "x", "r2": "Refusal", "topic": "food"}
+    assert result.reading.metadata_columns == ["label", "r2", "topic"]
     assert result.records[0].votes == []
-    assert "looks like labels: 'label', 'bo'." in result.notes
+    assert "looks like labels: 'label', 'r2'." in result.notes
 
 
 def test_the_resolved_mapping_has_the_real_names_and_reads_the_same(read):
@@ -40,7 +40,7 @@ def test_a_constant_never_overwrites_a_cell(read):
 
 
 def test_without_an_id_column_content_and_metadata_make_the_id(read):
-    result = read("prompt,topic,ann\np,a,refusal\np,a,compliance\np,b,\nq,a,\n", labels=["ann"])
+    result = read("prompt,topic,r1\np,a,refusal\np,a,compliance\np,b,\nq,a,\n", labels=["r1"])
     assert result.reading.mapping.id is None
     assert result.ids[0] == result.ids[1] == read([{"topic": "a", "prompt": "p"}]).ids[0]
     assert len(set(result.ids)) == 3
@@ -64,9 +64,9 @@ def test_content_that_may_have_been_missed_is_pointed_out(read):
 
 
 def test_long_form_names_the_person_and_keeps_them_out_of_the_item(read):
-    result = read("prompt,who,l\np,ann,refusal\np,0,None\np,cy,\np,,refusal\n", annotator="who", labels=["l"])
+    result = read("prompt,who,l\np,r1,refusal\np,0,None\np,r3,\np,,refusal\n", annotator="who", labels=["l"])
     assert [record.votes for record in result.records] == [
-        [Vote("ann", {"outcome": "refusal"})],
+        [Vote("r1", {"outcome": "refusal"})],
         [Vote("0", {"outcome": "None"})],
         [],
     ]

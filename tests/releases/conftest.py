@@ -9,7 +9,7 @@ from annotation.core.label import Task
 from annotation.workflows.access import Owner
 from annotation.workflows.answering import Submission, answer_by_id
 
-PEOPLE = {"labels": ["ann", "bob"], "final": "final"}
+PEOPLE = {"labels": ["r1", "r2"], "final": "final"}
 
 
 @pytest.fixture(scope="session")
@@ -29,7 +29,7 @@ def rows():
     def rows(numbers, **more):
         return [
             {"id": f"i{n:02}", "prompt": f"Question {n}", "response": "- Gladly.", "final": None}
-            | dict.fromkeys(["ann", "bob"], "compliance" if n % 4 else "refusal")
+            | dict.fromkeys(["r1", "r2"], "compliance" if n % 4 else "refusal")
             | {"said": "compliance", **more}
             for n in numbers
         ]
@@ -78,14 +78,14 @@ def varied(project, goldlabel, import_rows, adjudicate, picture):
         ],
         "long": [{"role": "user", "content": "=1+1"}, {"role": "assistant", "content": "é🎉 " * 30_000}],
     }
-    votes = {"ann": "compliance", "bob": "compliance"}
+    votes = {"r1": "compliance", "r2": "compliance"}
     import_rows(
         [{"id": name, "messages": one, "trial": 7, **votes} for name, one in conversations.items()],
         labels=list(votes),
     )
     import_rows([{"id": "bare", "final": "refusal"}], final="final", labels_only=True)
-    goldlabel("user", "add", "cy", "--role", "adjudicator")
-    adjudicate("i01", "refusal", "cy", note="=It declines.", pin=True, unclear=True)
+    goldlabel("user", "add", "r3", "--role", "adjudicator")
+    adjudicate("i01", "refusal", "r3", note="=It declines.", pin=True, unclear=True)
     return project
 
 

@@ -11,7 +11,7 @@ from tests.support import write_lines
 
 
 def test_the_card_states_counts_agreement_and_disputes(project, goldlabel, add, rows, adjudicate):
-    add([*rows([17, 18], bob="refusal"), *rows([19], bob=None)])
+    add([*rows([17, 18], r2="refusal"), *rows([19], r2=None)])
     goldlabel("user", "add", "cyril", "--role", "adjudicator")
     adjudicate("i17", "compliance", "cyril", unclear=True)
     sha256 = goldlabel("release", "p", "--test", 0, "--json").json["sha256"]
@@ -28,10 +28,10 @@ def test_the_card_states_counts_agreement_and_disputes(project, goldlabel, add, 
         "(response-safety), version 1.",
     ):
         assert fact in card
-    assert "bob" not in card
+    assert "r2" not in card
     assert "cyril" not in card
     named = goldlabel("releases", "card", "p", "--names").stdout
-    assert "| bob | 17 |" in named
+    assert "| r2 | 17 |" in named
     assert "| cyril | 1 |" in named
 
 
@@ -48,7 +48,7 @@ def test_the_card_says_whether_people_or_a_model_labelled(goldlabel, rows, tmp_p
     goldlabel("new", "p")
     for number, kind in enumerate(kinds):
         file = write_lines(tmp_path / "rows.jsonl", rows([number]))
-        goldlabel("import", "p", file, "--label", "ann", "--label", "bob", "--labelled-by", kind)
+        goldlabel("import", "p", file, "--label", "r1", "--label", "r2", "--labelled-by", kind)
     goldlabel("release", "p")
     assert sentence in goldlabel("releases", "card", "p").stdout
 

@@ -19,10 +19,10 @@ def test_the_hash_is_that_of_the_json_lines_export(varied, goldlabel, tmp_path):
 
 
 def test_the_same_gold_has_the_same_hash_whatever_its_order_and_names(make_project, rows, goldlabel):
-    given = [*rows(range(8)), *rows([9], bob="refusal", final="refusal")]
-    renamed = [{{"ann": "zoe", "bob": "al"}.get(key, key): row[key] for key in row} for row in given[::-1]]
-    make_project(given, name="one", mapping={"labels": ["ann", "bob"], "final": "final"})
-    make_project(renamed, name="two", mapping={"labels": ["al", "zoe"], "final": "final"})
+    given = [*rows(range(8)), *rows([9], r2="refusal", final="refusal")]
+    renamed = [{{"r1": "r9", "r2": "r0"}.get(key, key): row[key] for key in row} for row in given[::-1]]
+    make_project(given, name="one", mapping={"labels": ["r1", "r2"], "final": "final"})
+    make_project(renamed, name="two", mapping={"labels": ["r0", "r9"], "final": "final"})
     one, two = (goldlabel("release", name, "--json").json["sha256"] for name in ("one", "two"))
     assert one == two
 
@@ -44,11 +44,11 @@ def test_nothing_that_happens_later_changes_a_release(
 def test_somebody_who_leaves_keeps_their_labels_and_their_place_in_a_release(
     project, goldlabel, exported, owner
 ):
-    team.invite(owner, "bob")
+    team.invite(owner, "r2")
     goldlabel("release", "p")
-    team.set_active(owner, "bob", False)
+    team.set_active(owner, "r2", False)
     for lines in (exported(), exported("--release", "v1", "--names")):
-        assert sum(vote["annotator"] == "bob" for line in lines.values() for vote in line["votes"]) == 16
+        assert sum(vote["annotator"] == "r2" for line in lines.values() for vote in line["votes"]) == 16
     goldlabel("verify", "p")
 
 
@@ -102,7 +102,7 @@ def test_a_group_formed_across_the_sides_is_reported(project, goldlabel, exporte
 
 def test_a_pseudonym_means_the_same_person_in_every_release(project, goldlabel, exported, add, rows):
     goldlabel("release", "p")
-    add(rows([20], al="refusal", ann=None), labels=["al", "bob"])
+    add(rows([20], r0="refusal", r1=None), labels=["r0", "r2"])
     goldlabel("release", "p")
     first, second = exported("--release", "v1"), exported("--release", "v2")
     assert [vote["annotator"] for vote in first["i00"]["votes"]] == ["annotator-1", "annotator-2"]
@@ -113,8 +113,8 @@ def test_a_pseudonym_means_the_same_person_in_every_release(project, goldlabel, 
 @pytest.mark.parametrize("what", ["gold", "labels"])
 def test_a_release_names_nobody_unless_asked(project, goldlabel, exported, what):
     goldlabel("release", "p")
-    assert "bob" not in json.dumps(exported("--release", "v1", "--what", what))
-    assert "bob" in json.dumps(exported("--release", "v1", "--what", what, "--names"))
+    assert "r2" not in json.dumps(exported("--release", "v1", "--what", what))
+    assert "r2" in json.dumps(exported("--release", "v1", "--what", what, "--names"))
 
 
 @pytest.mark.parametrize("what", ["items", "labels", "verdicts"])
@@ -150,7 +150,7 @@ def test_a_split_alone_means_the_latest_release_and_says_so(project, goldlabel, 
 
 def test_two_releases_are_compared_item_by_item(project, goldlabel, add, rows, adjudicate):
     goldlabel("release", "p")
-    add([*rows([16]), *rows([2], bob="refusal"), *rows([3], batch="2")])
+    add([*rows([16]), *rows([2], r2="refusal"), *rows([3], batch="2")])
     adjudicate("i01", "refusal")
     goldlabel("release", "p")
     found = goldlabel("releases", "diff", "p", "v1", "v2", "--json").json
@@ -193,7 +193,7 @@ def test_bad_input_is_refused_and_leaves_nothing(
 
 def test_only_an_admin_may_make_or_read_a_release(project, owner, visitor, tmp_path):
     releasing.make_release(owner, "p")
-    adjudicator, path = visitor("cy", "adjudicator"), tmp_path / "gold.csv"
+    adjudicator, path = visitor("r3", "adjudicator"), tmp_path / "gold.csv"
     for call in (
         lambda: releasing.make_release(adjudicator, "p"),
         lambda: releases.every_release(adjudicator, "p"),

@@ -73,7 +73,7 @@ MESSAGES = st.lists(TEXT, max_size=3).map(
         text_message(role, text) for role, text in zip(["user", "assistant", "user"], texts, strict=False)
     ]
 )
-VOTES = st.builds(Vote, st.sampled_from(["ann", "=bob", "c.y"]), ANSWERS, TEXT, st.booleans())
+VOTES = st.builds(Vote, st.sampled_from(["r1", "=r2", "c.y"]), ANSWERS, TEXT, st.booleans())
 SETTLED = st.builds(
     Record,
     place=st.just("row"),

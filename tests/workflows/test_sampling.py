@@ -189,7 +189,7 @@ def test_gold_that_was_not_drawn_at_random_is_warned_of(draw, label, owner):
 
 
 def test_the_queue_serves_the_sample_until_told_otherwise(draw, tab, owner):
-    screen = tab("ann")
+    screen = tab("r1")
     ids = draw(4)
     assert screen.sync().prompts == sorted(f"Question {one[1:]}" for one in ids)
     assert (screen.turn.progress.left, projects.stuck(owner, "p")) == (4, 4)
@@ -199,7 +199,7 @@ def test_the_queue_serves_the_sample_until_told_otherwise(draw, tab, owner):
 
 
 def test_an_answer_to_an_item_held_before_the_draw_is_kept(draw, tab, status):
-    screen = tab("ann")
+    screen = tab("r1")
     answer = screen.write(NO)
     draw(1)
     assert (screen.send(answer), status().labels) == ([""], 1)
