@@ -14,7 +14,7 @@ test: .venv/.tests
 lint: .venv/.lints node_modules
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	node_modules/.bin/biome ci --error-on-warnings .
+	node_modules/.bin/biome ci --colors=off --error-on-warnings .
 	$(BIN)/mypy
 	PYTHONPATH=. $(BIN)/lint-imports
 

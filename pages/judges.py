@@ -45,7 +45,7 @@ def judges(context: Context) -> None:
     if report.sample or all_gold:
         st.checkbox("Use all gold, unweighted, and not only the sample", key=context.key("all-gold"))
     if not report.gold:
-        empty(context, report.warnings[0], "label", "Label")
+        empty(context, literal(report.warnings[0]), "label", "Label")
         return
 
     result = next(one for one in report.judges if one.overall.name == name)
@@ -91,7 +91,7 @@ def _headline(card: Scorecard, report: JudgeReport) -> None:
     if report.sample:
         st.caption(report.sample.summary())
     if report.warnings:
-        st.warning(" ".join(report.warnings), icon=":material/warning:")
+        st.warning(literal(" ".join(report.warnings)), icon=":material/warning:")
 
 
 def _figures(card: Scorecard) -> list[object]:

@@ -18,8 +18,8 @@ def try_role(request: Request) -> Response:
     if not site().is_open_demo or request.path_params["role"] not in list(Role):
         raise NotFound("There is no such page.")
     page, query = request.query_params.get("page", ""), request.query_params.get("query", "")
-    # Letters only, so that this never leads off the site.
-    target = f"/{page if page.isalpha() else ''}{'?' if query else ''}{query}"
+    # Letters and hyphens only, so that this never leads off the site.
+    target = f"/{page if page.replace('-', '').isalpha() else ''}{'?' if query else ''}{query}"
     return _signed_in(request, demo.sign_in_as(site().workspace, Role(request.path_params["role"])), target)
 
 
