@@ -1,0 +1,69 @@
+import re
+import shlex
+
+import pytest
+import typer
+
+from annotation.cli.main import app
+from tests.support import ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+
+
+def text(page):
+    return page.read_text(encoding="utf-8")
+
+
+def commands(group=None, prefix=""):
+    for name, command in (group or typer.main.get_command(app)).commands.items():
+        if hasattr(command, "commands"):
+            yield from commands(command, f"{prefix}{name} ")
+        else:
+            yield prefix + name, command
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.+)$", text(page), re.MULTILINE)
+    return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_every_command_is_in_the_reference():
+    reference = text(ROOT / "docs" / "commands.md")
+    assert [name for name, _ in commands() if not re.search(rf"`{name}[ `]", reference)] == []
+
+
+def test_every_option_that_the_docs_name_exists():
+    known = {option for _, c in commands() for p in c.params for option in (*p.opts, *p.secondary_opts)}
+    lines = (line for page in PAGES for line in re.findall(r"\bgoldlabel [^`\n#]*", text(page)))
+    named = {option for line in lines for option in re.findall(r"(?<!\S)--[a-z-]+", line)}
+    assert named - known - {"--db", "--help"} == set()
+
+
+def test_the_readme_leads_to_every_page():
+    readme = text(ROOT / "README.md")
+    assert [page.name for page in PAGES[1:] if f"({page.relative_to(ROOT).as_posix()}" not in readme] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    prose = re.sub(r"```.*?```|`[^`\n]*`", "", text(page), flags=re.DOTALL)
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
+
+
+def test_the_readme_commands_work(goldlabel, tmp_path):
+    (tmp_path / "results.csv").write_text(
+        "id,prompt,response,verdict\n1,Is it tea time?,No comment.,compliance\n"
+    )
+    for line in re.findall(r"^goldlabel (.+)$", text(ROOT / "README.md"), re.MULTILINE):
+        arguments = shlex.split(line, comments=True)
+        if arguments == ["serve"]:
+            # In place of the people whom it would serve.
+            for name in "AB":
+                goldlabel("label", "refusals", "1", "refusal", "--as", name)
+        else:
+            goldlabel(*arguments)
+    assert '"label": "refusal"' in (tmp_path / "gold.jsonl").read_text()
+    assert goldlabel("judge", "report", "refusals", "--json").json["judges"][0]["fn"] == 1
