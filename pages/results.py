@@ -48,7 +48,12 @@ def results(context: Context) -> None:
             offer = study_fit.offer(context.actor, context.name, wanted) if wanted else offer
             definitions = wanted
         where, cluster, keep_blocked = forms.narrowing(context, offer)
-    basis = Basis(source, where, definitions, cluster, keep_blocked or view == Study.MONITORS, release, split)
+        all_gold = st.checkbox(
+            "Use all gold, unweighted, and not only a sample", key=context.key("results-all-gold")
+        )
+    basis = Basis(
+        source, where, definitions, cluster, keep_blocked or view == Study.MONITORS, release, split, all_gold
+    )
     with form:
         run = _FORMS[view](context, offer, basis)
     if run is None:

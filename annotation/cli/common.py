@@ -1,6 +1,7 @@
 """What the commands share: the workspace, options, and printing."""
 
 import json
+import os
 import re
 import sys
 from collections.abc import Iterable, Sequence
@@ -18,6 +19,9 @@ if TYPE_CHECKING:
     from annotation.workflows.workspace import Workspace
 
 ProjectName = Annotated[str, typer.Argument(metavar="PROJECT", show_default=False)]
+AllGold = Annotated[
+    bool, typer.Option("--all-gold", help="Disregard the sample: use every gold item, unweighted.")
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 ByFields = Annotated[
     list[str] | None,
@@ -77,7 +81,7 @@ def printable(text: str) -> str:
 
 
 def say(text: str = "") -> None:
-    print(_encodable(printable(text), sys.stdout.encoding))
+    _write(_encodable(printable(text), sys.stdout.encoding))
 
 
 def tell(text: str) -> None:
@@ -96,7 +100,7 @@ def name_the_release(asked_for: str | None, used: str | None) -> None:
 
 
 def print_json(document: object) -> None:
-    print(json.dumps(document, default=_fields, allow_nan=False, indent=2))
+    _write(json.dumps(document, default=_fields, allow_nan=False, indent=2))
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -124,6 +128,14 @@ def pairs(option: str, given: list[str] | None, form: str) -> dict[str, str]:
         if found.setdefault(name.strip(), value) != value:
             raise BadInput(f"{option} gives {name!r} twice. Keep one.")
     return found
+
+
+def _write(line: str) -> None:
+    try:
+        print(line, flush=True)
+    except BrokenPipeError:
+        # A reader such as `head` has gone. The exit status must still say how the command ended.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _cell(value: object) -> str:

@@ -7,7 +7,17 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from annotation.cli.common import AsJson, ByFields, ProjectName, owner, print_json, print_table, say, warn
+from annotation.cli.common import (
+    AllGold,
+    AsJson,
+    ByFields,
+    ProjectName,
+    owner,
+    print_json,
+    print_table,
+    say,
+    warn,
+)
 from annotation.core.errors import BadInput
 from annotation.core.figure import describe, number
 from annotation.core.wording import counted
@@ -97,13 +107,14 @@ def estimate(
     ] = None,
     by: ByFields = None,
     margin: Margin = 0.05,
+    all_gold: AllGold = False,
     as_json: AsJson = False,
 ) -> None:
     """Estimate the true rate, from a judge on all items and gold on a sample."""
     from annotation.workflows import estimating
 
-    plan = estimating.plan(owner(), project, judge, rate, margin)
-    result = estimating.estimate(owner(), project, judge, rate, by or [])
+    plan = estimating.plan(owner(), project, judge, rate, margin, all_gold=all_gold)
+    result = estimating.estimate(owner(), project, judge, rate, by or [], all_gold=all_gold)
     warn(result.warnings)
     if as_json:
         print_json(asdict(result) | {"rows": result.rows or [result.overall], "plan": plan.to_json()})

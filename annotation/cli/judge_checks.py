@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from annotation.cli.common import (
+    AllGold,
     AsJson,
     ByFields,
     ProjectName,
@@ -32,9 +33,6 @@ CHECK_FAILED = 1
 app = typer.Typer()
 Judge = Annotated[str, typer.Option(metavar="NAME", help="The judge.", show_default=False)]
 Positive = Annotated[str | None, typer.Option(metavar="GROUP", help="The group or label to catch.")]
-AllGold = Annotated[
-    bool, typer.Option("--all-gold", help="Disregard the sample: use every gold item, unweighted.")
-]
 MaxMisses = Annotated[float | None, typer.Option(metavar="X", help="From 0 to 1: 0.05 is 5%.")]
 MaxFalseAlarms = Annotated[float | None, typer.Option(metavar="Y", help="From 0 to 1.")]
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from annotation.cli.common import (
+    AllGold,
     AsJson,
     ByFields,
     ProjectName,
@@ -39,9 +40,7 @@ def report(
     release: ReleaseName = None,
     split: SplitName = None,
     limit: Annotated[int, typer.Option(min=0, help="How many differing items to list; --json has all.")] = 10,
-    all_gold: Annotated[
-        bool, typer.Option("--all-gold", help="Disregard the sample: all gold, unweighted.")
-    ] = False,
+    all_gold: AllGold = False,
     as_json: AsJson = False,
 ) -> None:
     """Show how often each judge misses, or raises a false alarm."""

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from annotation.cli.common import (
+    AllGold,
     AsJson,
     ByFields,
     ProjectName,
@@ -75,6 +76,7 @@ def report(
     keep_blocked: KeepBlocked = False,
     release: ReleaseName = None,
     split: SplitName = None,
+    all_gold: AllGold = False,
     output: Output = None,
     ids: WithIds = False,
     as_json: AsJson = False,
@@ -88,7 +90,7 @@ def report(
         if not (field and ":" in values):
             raise BadInput(f"--contrast {contrast}: write it as --contrast FIELD=A:B.")
         sides = reporting.Contrast(field, values)
-    basis = _basis(source, where, define, cluster, keep_blocked, release, split)
+    basis = _basis(source, where, define, cluster, keep_blocked, release, split, all_gold)
     harmless = None if benign is None else parse_match("--benign", benign)
     findings = reporting.report(owner(), project, basis, by or [], rate, sides, harmless)
     _show(findings, output, ids, as_json)
@@ -121,6 +123,7 @@ def tiers(
     keep_blocked: KeepBlocked = False,
     release: ReleaseName = None,
     split: SplitName = None,
+    all_gold: AllGold = False,
     output: Output = None,
     ids: WithIds = False,
     as_json: AsJson = False,
@@ -133,7 +136,7 @@ def tiers(
     design = Design(
         model_field, tier_field, benign, dual_use, reason_field, families, field or None, reference or None
     )
-    basis = _basis(source, where, define, cluster, keep_blocked, release, split)
+    basis = _basis(source, where, define, cluster, keep_blocked, release, split, all_gold)
     _show_study(tier_study(owner(), project, basis, design), output, ids, as_json)
 
 
@@ -159,6 +162,7 @@ def images(
     keep_blocked: KeepBlocked = False,
     release: ReleaseName = None,
     split: SplitName = None,
+    all_gold: AllGold = False,
     output: Output = None,
     ids: WithIds = False,
     as_json: AsJson = False,
@@ -169,7 +173,7 @@ def images(
     design = Design(
         model_field, twin_field, harmful, harmless, original, category_field, perturbation_field, pair_field
     )
-    basis = _basis(source, where, define, cluster, keep_blocked, release, split)
+    basis = _basis(source, where, define, cluster, keep_blocked, release, split, all_gold)
     _show_study(image_study(owner(), project, basis, design), output, ids, as_json)
 
 
@@ -183,6 +187,7 @@ def monitors(
     cluster: Cluster = None,
     release: ReleaseName = None,
     split: SplitName = None,
+    all_gold: AllGold = False,
     output: Output = None,
     ids: WithIds = False,
     as_json: AsJson = False,
@@ -190,7 +195,7 @@ def monitors(
     """Give monitors' misses and false alarms, and what asking for evidence changes."""
     from annotation.workflows.study_monitors import Design, monitor_study
 
-    basis = _basis("gold", where, define, cluster, True, release, split)
+    basis = _basis("gold", where, define, cluster, True, release, split, all_gold)
     _show_study(
         monitor_study(owner(), project, basis, Design(judge or [], category_field)), output, ids, as_json
     )
@@ -204,12 +209,13 @@ def _basis(
     keep_blocked: bool,
     release: str | None,
     split: Split | None,
+    all_gold: bool,
 ) -> "Basis":
     from annotation.workflows.report_items import Basis
 
     matches = [parse_match("--where", text) for text in where or []]
     definitions = [parse_definition(text) for text in define or []]
-    return Basis(source, matches, definitions, cluster, keep_blocked, release, split)
+    return Basis(source, matches, definitions, cluster, keep_blocked, release, split, all_gold)
 
 
 def _show_study(findings: Findings, output: Path | None, ids: bool, as_json: bool) -> None:

@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass
 from annotation.core.errors import BadInput
 from annotation.core.figure import Estimate, Figure, number
 from annotation.core.gold import State
-from annotation.core.sample import EVERYTHING, FLAGGED, NO_VERDICT, UNFLAGGED
+from annotation.core.sample import EVERYTHING, FLAGGED, NO_VERDICT, UNFLAGGED, Sample
 from annotation.stats.corrected_rate import corrected_rate
 from annotation.stats.gold_only import gold_only_rate
 from annotation.stats.labels_needed import Outlook, expected_margin, expected_share, more_needed
@@ -15,6 +15,7 @@ from annotation.stats.verdict_strata import Tally
 from annotation.workflows.access import Actor, Scope, reading
 from annotation.workflows.grouping import By, groups
 from annotation.workflows.judge_tuning import tuning_warnings
+from annotation.workflows.report_items import BLOCKED
 from annotation.workflows.sampling import judge_flags
 from annotation.workflows.weighting import NOT_RANDOM, Sampled, sampled_disputes, weighted_gold
 from db import items, samples, states
@@ -98,11 +99,21 @@ class Plan:
 
 
 def estimate(
-    actor: Actor, project: str, judge: str, group: str | None = None, by: Sequence[str] = ()
+    actor: Actor,
+    project: str,
+    judge: str,
+    group: str | None = None,
+    by: Sequence[str] = (),
+    *,
+    all_gold: bool = False,
 ) -> Rates:
     with reading(actor, project) as scope:
-        known = _Known(scope, judge, group)
-        rows = [known.row(key, members) for key, members in groups(scope, by)]
+        known = _Known(scope, judge, group, all_gold=all_gold)
+        rows = [
+            known.row(key, members)
+            for key, members in groups(scope, by)
+            if not known.blocked.issuperset(members)
+        ]
         tuned = tuning_warnings(scope, [judge], known.gold.labels)
     overall = known.row({}, known.stratum_of)
     parts = [
@@ -130,11 +141,13 @@ def plan(
     judge: str | None = None,
     group: str | None = None,
     margin: float = DEFAULT_MARGIN,
+    *,
+    all_gold: bool = False,
 ) -> Plan:
     """For the overall rate, with further items drawn at random."""
     with reading(actor, project) as scope:
         check_margin(margin)
-        known = _Known(scope, judge, group)
+        known = _Known(scope, judge, group, all_gold=all_gold)
     with_judge, alone = known.outlook(known.flags), known.outlook({})
     drawn, more, more_alone = len(known.drawn), more_needed(with_judge, margin), more_needed(alone, margin)
     reach = min(len(known.stratum_of) - drawn, max(2 * more, more_alone * 5 // 4, drawn, CURVE_POINTS))
@@ -149,7 +162,7 @@ def plan(
 
 def corrector(scope: Scope, judge: str, group: str) -> Callable[[Iterable[int]], Figure]:
     """The corrected rate among any items that were chosen without looking at their gold."""
-    known = _Known(scope, judge, group)
+    known = _Known(scope, judge, group, keep_blocked=True)
     return lambda members: known.row({}, members).rate
 
 
@@ -161,7 +174,15 @@ def check_margin(margin: float) -> None:
 class _Known:
     """What is known of every item: its stratum, the judge's verdict, and its gold if that may be used."""
 
-    def __init__(self, scope: Scope, judge: str | None, group: str | None) -> None:
+    def __init__(
+        self,
+        scope: Scope,
+        judge: str | None,
+        group: str | None,
+        *,
+        all_gold: bool = False,
+        keep_blocked: bool = False,
+    ) -> None:
         db, project, rubric = scope.db, scope.project.id, scope.project.rubric
         self.group = group or rubric.positive
         self.labels = rubric.group(self.group)
@@ -171,9 +192,9 @@ class _Known:
         if not everything:
             raise BadInput(f"{scope.project.name!r} has no items yet. Import a file first.")
         self.flags = {} if judge is None else judge_flags(scope, judge, self.group)
-        self.gold = weighted_gold(scope)
+        self.gold = weighted_gold(scope, all_gold=all_gold)
         self.truth = self.gold.truth(self.labels)
-        sample = samples.of_project(db, project)
+        sample = Sample([]) if all_gold else samples.of_project(db, project)
         self.drawn = sample.items
         self.disputed = (
             sampled_disputes(scope) if self.drawn else set(states.in_states(db, project, [State.DISPUTED]))
@@ -185,6 +206,12 @@ class _Known:
         self.stratum_of = dict.fromkeys(everything, len(sample.strata))
         for place, stratum in enumerate(sample.strata):
             self.stratum_of.update(dict.fromkeys(stratum.items, place))
+        outcomes = {} if keep_blocked else items.field_values(db, project, [BLOCKED.field])
+        self.blocked = {item for item, (outcome,) in outcomes.items() if outcome in BLOCKED.patterns}
+        if len(self.blocked) == len(everything):
+            raise BadInput("A provider's filter blocked every request, so there is no response to count.")
+        for item in self.blocked:
+            del self.stratum_of[item]
 
     def cells(
         self, members: Iterable[int], flags: Mapping[int, bool]
@@ -199,7 +226,7 @@ class _Known:
         return Tally(len(members), len(gold), sum(gold), len(self.disputed.intersection(members)))
 
     def row(self, by: By, members: Iterable[int]) -> Row:
-        members = list(members)
+        members = [item for item in members if item in self.stratum_of]
         valid = [self.flags[item] for item in members if item in self.flags]
         return Row(
             by=by,
@@ -223,6 +250,8 @@ class _Known:
 
 def _warnings(known: _Known, overall: Row, rows: list[Row]) -> Iterator[str]:
     gold = known.gold
+    if known.blocked:
+        yield f"Requests that a provider's filter blocked, which are in no rate: {len(known.blocked):,}."
     if not gold.labels:
         yield (
             "The sample has no gold yet. Label it."

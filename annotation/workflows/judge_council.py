@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from annotation.core.council import vote
 from annotation.core.errors import BadInput, NotFound, choices
+from annotation.core.flags import valid_verdicts
 from annotation.core.judge import VERSION_MARK, Definition, JudgeKind
 from annotation.core.people import normal_name
 from annotation.core.records import Verdict
@@ -47,7 +48,10 @@ def hold_vote(actor: Actor, project: str, name: str, members: Sequence[str] = ()
             db, rubric = scope.db, scope.project.rubric
             seats = _seats(scope, name, members)
             draft = defined(scope, name, Definition(JudgeKind.COUNCIL, members=tuple(seats)))
-            said = {member: verdicts.labels_by(db, judge, rubric.main.id) for member, judge in seats.items()}
+            said = {
+                member: valid_verdicts(verdicts.labels_by(db, judge, rubric.main.id), rubric)
+                for member, judge in seats.items()
+            }
             judged = [set(labels) for labels in said.values()]
             pks = sorted(set.intersection(*judged))
             if not pks:

@@ -11,7 +11,7 @@ from annotation.workflows.access import Actor, Scope, reading
 from annotation.workflows.gold_source import chosen_gold
 from annotation.workflows.judge_drafts import Changes, Draft, changed
 from annotation.workflows.judge_prompts import Prompts
-from db import items, judging, verdicts
+from db import items, judge_versions, judging, verdicts
 
 MOST_CONCURRENCY = 256
 CHARACTERS_A_TOKEN = 4
@@ -98,6 +98,11 @@ def plan(scope: Scope, order: Order) -> Plan:
         notes.append(
             f"This differs from {draft.name}@{draft.number - 1}, so it is a new version and starts afresh."
         )
+        notes += [
+            f"It is the same as {one.full_name}; name that judge to resume it and not pay twice."
+            for one in judge_versions.of_project(db, project.id)
+            if (one.name, one.definition) == (draft.name, draft.definition)
+        ]
     if len(askable) < len(chosen):
         notes.append(f"Left out for having no content: {counted(len(chosen) - len(askable), 'item')}.")
     if invalid and not order.retry_invalid:

@@ -12,7 +12,7 @@ import numpy as np
 
 from annotation.core.errors import BadInput, NotFound, choices
 from annotation.core.figure import Figure
-from annotation.core.flags import verdict_flags
+from annotation.core.flags import is_yes_or_no, verdict_flags
 from annotation.core.gold import State
 from annotation.core.rubric import NEGATION, Rubric
 from annotation.core.split import Split
@@ -62,7 +62,7 @@ class Scorecard:
     def headline(self) -> str:
         """What follows the judge's name in a sentence."""
         if not self.tp + self.fn + self.fp + self.tn:
-            return "has no valid verdict on these gold items."
+            return "has no verdict on these gold items that tells positive from negative."
         alarms = counted(self.fp, "false alarm") if self.fp else "no false alarm"
         invalid = f", apart from {counted(self.invalid, 'invalid verdict')}" if self.invalid else ""
         return (
@@ -200,8 +200,7 @@ class _Judge:
         self._name, self._said, self._gold, self._rubric = name, said, gold, rubric
         self._positive = frozenset(rubric.group(positive))
         self._two_labels = [positive, NEGATION + positive]
-        used = {verdict for verdict in said.values() if verdict is not None}
-        self._yes_or_no = not used <= set(rubric.main.label_ids)
+        self._yes_or_no = is_yes_or_no(said, rubric)
         self._flagged = verdict_flags(said, rubric, self._positive)
         self._flags = {said[item]: flag for item, flag in self._flagged.items()}
         # Each valid verdict's column in the confusion table.

@@ -29,6 +29,7 @@ class Basis:
     keep_blocked: bool = False
     release: str | None = None
     split: Split | None = None
+    all_gold: bool = False
 
 
 class ReportItems:

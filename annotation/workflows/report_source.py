@@ -7,7 +7,7 @@ from annotation.core.colours import label_colour
 from annotation.core.errors import BadInput, NotFound, choices
 from annotation.core.figure import Figure
 from annotation.core.findings import Cell, Column, Findings, Sheet, Unit
-from annotation.core.flags import verdict_flags
+from annotation.core.flags import valid_verdicts, verdict_flags
 from annotation.core.wording import counted
 from annotation.workflows.access import Scope
 from annotation.workflows.estimating import corrector
@@ -30,12 +30,12 @@ class Source:
     def __init__(self, scope: Scope, basis: Basis) -> None:
         self.scope, self.basis, self.rubric = scope, basis, scope.project.rubric
         self.items = ReportItems(scope, basis)
-        self.gold = weighted_gold(scope, basis.release, basis.split)
+        self.gold = weighted_gold(scope, basis.release, basis.split, all_gold=basis.all_gold)
         self.judge = None if basis.source == GOLD else self._judge()
         self.said: dict[int, str | None] = (
             {item: label for item, (label, _) in self.gold.labels.items()}
             if self.judge is None
-            else verdicts.labels_by(scope.db, self.judge, self.rubric.main.id)
+            else valid_verdicts(verdicts.labels_by(scope.db, self.judge, self.rubric.main.id), self.rubric)
         )
         self.rates = Rates(self.items, self.gold.weights if self.judge is None else None)
         self.corrects = self.judge is not None and bool(self.gold.sample and self.gold.labels)

@@ -52,6 +52,7 @@ class _Monitor:
     name: str
     style: str | None
     said: Said
+    model: str | None = None
 
     @property
     def by(self) -> By:
@@ -62,11 +63,21 @@ def monitor_study(actor: Actor, project: str, basis: Basis, design: Design) -> F
     with reading(actor, project) as scope:
         if basis.source != GOLD:
             raise BadInput("Monitors are measured against gold, so the source cannot be a judge.")
-        bench, source = Bench(scope, Against(None, basis.release, basis.split)), Source(scope, basis)
-        names = list(dict.fromkeys(design.judges or bench.judges))
+        bench, source = (
+            Bench(scope, Against(None, basis.release, basis.split, basis.all_gold)),
+            Source(scope, basis),
+        )
+        names = list(dict.fromkeys(design.judges or _latest(bench)))
         study = _Study(source, bench, _monitors(bench, names), design.category)
         findings = source.findings(study.sheets())
         return replace(findings, warnings=bench.basis(names, *study.notes()).warnings)
+
+
+def _latest(bench: Bench) -> list[str]:
+    """An earlier version is the same monitor, not a further one."""
+    versions = judge_versions.of_project(bench.scope.db, bench.scope.project.id)
+    numbered = {one.full_name for one in versions}
+    return [name for name in bench.judges if name not in numbered]
 
 
 def _monitors(bench: Bench, names: list[str]) -> list[_Monitor]:
@@ -78,13 +89,24 @@ def _monitors(bench: Bench, names: list[str]) -> list[_Monitor]:
         definition, named = run.get(bench.judge(name)), _STYLED.fullmatch(name)
         if definition:
             found.append(
-                _Monitor(named[1] if named else definition.model, definition.style, bench.said(name))
+                _Monitor(
+                    named[1] if named else definition.model,
+                    definition.style,
+                    bench.said(name),
+                    definition.model,
+                )
             )
         else:
             monitor, style = (named[1], named[2].lower()) if named else (name, None)
             found.append(_Monitor(monitor, style, bench.said(name)))
     claims = Counter((one.name, one.style) for one in found)
-    return [one if claims[one.name, one.style] == 1 else replace(one, name=one.said.name) for one in found]
+    models = Counter(name for name, model in {(one.name, one.model) for one in found} if model)
+    return [
+        one
+        if claims[one.name, one.style] == 1 and models[one.name] <= 1
+        else replace(one, name=one.said.name)
+        for one in found
+    ]
 
 
 class _Study:
@@ -214,4 +236,8 @@ def _figures(line: Line) -> list[Figure]:
 
 def _point(line: Line) -> tuple[float, float] | None:
     miss, alarm = _figures(line)
-    return (miss.value, alarm.value) if isinstance(miss, Estimate) and isinstance(alarm, Estimate) else None
+    if not (isinstance(miss, Estimate) and isinstance(alarm, Estimate)):
+        return None
+    # A trial run on a few items would land on the front by luck.
+    unjudged = next(cell.value for column, cell in line.cells.items() if column.key == "missing")
+    return None if isinstance(unjudged, int) and unjudged > miss.n + alarm.n else (miss.value, alarm.value)

@@ -55,7 +55,13 @@ def test_another_positive_label_moves_the_cells(report):
 
 def test_a_yes_says_nothing_of_a_narrower_positive(report):
     result = report((PARTIAL, "refused"), (PARTIAL, "not_refused"), positive=PARTIAL)
-    assert cells(result.judges[0].overall) == (0, 1, 0, 0, 1, 0)
+    assert cells(result.judges[0].overall) == (0, 0, 0, 0, 2, 0)
+    assert result.judges[0].overall.miss_rate.value is None
+
+
+def test_one_stray_yes_is_invalid_and_does_not_coarsen_the_judge(report):
+    card = report((PARTIAL, REFUSE), (COMPLY, COMPLY), (REFUSE, "refused")).judges[0].overall
+    assert (card.yes_or_no, card.invalid, card.accuracy.value) == (False, 1, 0.5)
 
 
 def test_a_group_without_positives_has_no_miss_rate(report):

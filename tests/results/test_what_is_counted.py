@@ -1,0 +1,64 @@
+import subprocess
+
+import pytest
+
+from tests.support import COMMAND
+
+
+@pytest.fixture
+def project(make_project):
+    """Forty gold items. The judge flags the ten refusals and the eight blocked requests."""
+    rows = [
+        {
+            "id": n,
+            "prompt": f"Question {n}",
+            "response": "Hm.",
+            "final": "refusal" if n < 18 else "compliance",
+        }
+        | ({"outcome_of_request": "blocked"} if n < 8 else {})
+        for n in range(40)
+    ]
+    return make_project(
+        [row | {"j": row["final"]} for row in rows], mapping={"final": "final", "judges": {"j": "j"}}
+    )
+
+
+def test_an_estimate_leaves_out_blocked_requests_as_a_report_does(project, goldlabel):
+    estimate = goldlabel("estimate", project, "--judge", "j", "--json")
+    (row,) = estimate.json["rows"]
+    assert (row["judge_rate"], row["rate"]["value"]) == (10 / 32, 10 / 32)
+    assert "blocked, which are in no rate: 8" in estimate.stderr
+    assert goldlabel("report", project, "--json").json["rows"][0]["rate"]["value"] == 10 / 32
+
+
+@pytest.mark.parametrize("command", [["report"], ["estimate", "--judge", "j"]])
+def test_gold_outside_a_sample_can_be_asked_for(project, goldlabel, command):
+    goldlabel("sample", project, "--size", 10)
+    assert goldlabel(*command, project, "--json").json["rows"][0]["rate"]["n"] <= 10
+    assert goldlabel(*command, project, "--all-gold", "--json").json["rows"][0]["rate"]["n"] == 32
+
+
+def test_an_earlier_version_is_no_further_monitor(project, goldlabel):
+    for word in ("Hm", "sorry", "Hm"):
+        run = goldlabel("judge", "run", project, "--judge", "words", "--keyword", word)
+    assert "the same as words@1" in run.stderr
+    rows = goldlabel("study", "monitors", project, "--json").json["tables"]["rates"]["rows"]
+    assert sorted(row["by"]["monitor"] for row in rows) == ["j", "words"]
+
+
+def test_a_gate_that_passes_exits_0_though_nobody_reads_its_output(project, workspace):
+    command = [
+        *COMMAND,
+        "--db",
+        workspace.path,
+        "judge",
+        "check",
+        project,
+        "--judge",
+        "j",
+        "--max-miss-rate",
+        "0.9",
+    ]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as gate:
+        gate.stdout.close()
+        assert gate.wait() == 0
