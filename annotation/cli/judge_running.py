@@ -13,10 +13,9 @@ from annotation.cli.common import (
     print_json,
     print_table,
     say,
-    tell,
     warn,
 )
-from annotation.cli.progress import shown_progress
+from annotation.cli.model_runs import finish, resumable
 from annotation.core.errors import BadInput
 from annotation.core.judge import Only, Style
 from annotation.core.wording import moment
@@ -24,8 +23,6 @@ from annotation.core.wording import moment
 if TYPE_CHECKING:
     from annotation.workflows.judge_plans import DryRun
 
-REQUEST_FAILED = 1
-INTERRUPTED = 130
 TIES_LISTED = 20
 
 app = typer.Typer()
@@ -111,20 +108,9 @@ def run(
     if dry_run:
         _print_dry_run(judge_plans.dry_run(owner(), project, order), as_json)
         return
-    try:
-        with shown_progress() as progress:
-            tally = run_judge(owner(), project, order, progress, warn)
-    except KeyboardInterrupt:
-        tell("Stopped. The verdicts so far are kept, and the same command goes on from there.")
-        raise typer.Exit(INTERRUPTED) from None
-    for line in tally.failure_lines():
-        tell(line)
-    if as_json:
-        print_json(tally)
-    else:
-        say(tally.summary())
-    if tally.failed:
-        raise typer.Exit(REQUEST_FAILED)
+    with resumable("verdicts") as progress:
+        tally = run_judge(owner(), project, order, progress, warn)
+    finish(tally, as_json)
 
 
 @app.command()

@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from annotation.cli.common import AsJson, ProjectName, owner, pairs, print_json, say, tell, warn
-from annotation.cli.judge_running import INTERRUPTED, REQUEST_FAILED
+from annotation.cli.common import AsJson, ProjectName, owner, pairs, print_json, say, warn
+from annotation.cli.model_runs import finish, resumable
 from annotation.cli.progress import shown_progress
 from annotation.core.collection import DryRun, Order, named_models
 from annotation.core.records import Mapping, Source
@@ -138,20 +138,9 @@ def collect(
         return
     from annotation.workflows import collecting
 
-    try:
-        with shown_progress() as progress:
-            tally = collecting.collect(owner(), project, _source(table), mapping, order, progress, warn)
-    except KeyboardInterrupt:
-        tell("Stopped. The responses so far are kept, and the same command goes on from there.")
-        raise typer.Exit(INTERRUPTED) from None
-    for line in tally.failure_lines():
-        tell(line)
-    if as_json:
-        print_json(tally)
-    else:
-        say(tally.summary())
-    if tally.failed:
-        raise typer.Exit(REQUEST_FAILED)
+    with resumable("responses") as progress:
+        tally = collecting.collect(owner(), project, _source(table), mapping, order, progress, warn)
+    finish(tally, as_json)
 
 
 def _source(path: Path) -> Source:
