@@ -4,9 +4,9 @@ import streamlit as st
 
 from annotation.core.figure import Undefined
 from annotation.core.rubric import Question
-from annotation.workflows import agreement as workflow
 from annotation.workflows import projects
-from annotation.workflows.agreement import MIN_SHARED, Agreement
+from annotation.workflows.figures import agreement as workflow
+from annotation.workflows.figures.agreement import MIN_SHARED, Agreement
 from pages.parts.charts import heat_map, intervals, titles
 from pages.parts.colours import label_colour
 from pages.parts.context import Context

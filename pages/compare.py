@@ -2,11 +2,12 @@
 
 import streamlit as st
 
-from annotation.workflows import judge_exhibits as exhibits
-from annotation.workflows import judge_report, projects
-from annotation.workflows.judge_bench import Against
-from annotation.workflows.judge_comparison import Comparison, Field, compare_judges
-from annotation.workflows.judge_pairing import pair_judges
+from annotation.workflows import projects
+from annotation.workflows.judge_checks import judge_exhibits as exhibits
+from annotation.workflows.judge_checks import judge_report
+from annotation.workflows.judge_checks.judge_bench import Against
+from annotation.workflows.judge_checks.judge_comparison import Comparison, Field, compare_judges
+from annotation.workflows.judge_checks.judge_pairing import pair_judges
 from pages.parts.context import Context
 from pages.parts.exhibits import draw_plot, draw_table
 from pages.parts.frame import empty, heading

@@ -4,8 +4,10 @@ import streamlit as st
 
 from annotation.core.figure import number
 from annotation.core.wording import counted
-from annotation.workflows import estimating, judge_report, projects
-from annotation.workflows.estimating import Rates, Row
+from annotation.workflows import projects
+from annotation.workflows.figures import estimating
+from annotation.workflows.figures.estimating import Rates, Row
+from annotation.workflows.judge_checks import judge_report
 from pages.parts.context import Context
 from pages.parts.estimate_charts import rates_chart
 from pages.parts.figures import figure_card, in_table, table

@@ -8,7 +8,7 @@ import streamlit as st
 from annotation.core.gold import State
 from annotation.core.wording import counted
 from annotation.workflows import browsing, projects
-from annotation.workflows.exporting import What
+from annotation.workflows.exports.exporting import What
 from pages.parts.context import Context
 from pages.parts.exports import export_button
 from pages.parts.figures import state_bar

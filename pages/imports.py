@@ -21,8 +21,9 @@ from annotation.core.errors import BadInput
 from annotation.core.item import excerpt
 from annotation.core.records import LabelledBy, Mapping, Record, Source
 from annotation.core.wording import moment
-from annotation.workflows import import_undo, importing, jobs
-from annotation.workflows.import_undo import LastImport
+from annotation.workflows import jobs
+from annotation.workflows.imports import import_undo, importing
+from annotation.workflows.imports.import_undo import LastImport
 from annotation.workflows.jobs import Job, JobState
 from pages.parts.context import Context
 from pages.parts.figures import table

@@ -4,9 +4,16 @@ import streamlit as st
 
 from annotation.core.errors import shorten
 from annotation.core.wording import counted
-from annotation.workflows import judge_report, projects
-from annotation.workflows.judge_bench import Against
-from annotation.workflows.judge_report import Difference, JudgeReport, JudgeResult, Mistake, Scorecard
+from annotation.workflows import projects
+from annotation.workflows.judge_checks import judge_report
+from annotation.workflows.judge_checks.judge_bench import Against
+from annotation.workflows.judge_checks.judge_report import (
+    Difference,
+    JudgeReport,
+    JudgeResult,
+    Mistake,
+    Scorecard,
+)
 from pages.parts.charts import heat_map, titles
 from pages.parts.context import Context
 from pages.parts.figures import figure_card, in_table, table

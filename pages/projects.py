@@ -8,7 +8,10 @@ from annotation.core.people import Role
 from annotation.core.project import RANGES, Settings
 from annotation.core.rubric import Rubric
 from annotation.core.wording import counted
-from annotation.workflows import judge_report, projects, rubrics, sampling, sync
+from annotation.workflows import projects, rubrics
+from annotation.workflows.figures import sampling
+from annotation.workflows.judge_checks import judge_report
+from annotation.workflows.labelling import sync
 from annotation.workflows.projects import Seat, Status
 from pages.parts.context import Context
 from pages.parts.figures import state_bar

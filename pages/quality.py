@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from annotation.workflows import quality as workflow
-from annotation.workflows.quality import PersonQuality
+from annotation.workflows.figures import quality as workflow
+from annotation.workflows.figures.quality import PersonQuality
 from pages.parts.charts import intervals
 from pages.parts.colours import GOLD
 from pages.parts.context import Context

@@ -11,9 +11,10 @@ from annotation.core.errors import BadInput
 from annotation.core.records import Source
 from annotation.core.release import Release
 from annotation.core.wording import counted, moment
-from annotation.workflows import jobs, projects, releases, releasing, verifying
+from annotation.workflows import jobs, projects
+from annotation.workflows.exports import releases, releasing, verifying
+from annotation.workflows.exports.verifying import Check
 from annotation.workflows.projects import Status
-from annotation.workflows.verifying import Check
 from pages.parts.context import Context
 from pages.parts.exports import export_button, file_name
 from pages.parts.figures import table

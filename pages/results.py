@@ -2,10 +2,11 @@
 
 import streamlit as st
 
-from annotation.workflows import projects, study_fit
-from annotation.workflows.report_items import GOLD, Basis
-from annotation.workflows.report_source import JUDGE
-from annotation.workflows.study_fit import Study
+from annotation.workflows import projects
+from annotation.workflows.reports import study_fit
+from annotation.workflows.reports.report_items import GOLD, Basis
+from annotation.workflows.reports.report_source import JUDGE
+from annotation.workflows.reports.study_fit import Study
 from pages.parts import results_forms as forms
 from pages.parts.context import Context
 from pages.parts.findings import draw_findings

@@ -5,10 +5,12 @@ import streamlit as st
 from annotation.core.judge import KEYWORDS, VERSION_MARK
 from annotation.core.judge_run import Tally
 from annotation.core.wording import moment
-from annotation.workflows import judge_council, judge_history, judge_jobs, judge_report, projects
+from annotation.workflows import projects
 from annotation.workflows.jobs import Job, JobState
-from annotation.workflows.judge_drafts import Changes
-from annotation.workflows.judge_plans import Order
+from annotation.workflows.judge_checks import judge_report
+from annotation.workflows.judge_runs import judge_council, judge_history, judge_jobs
+from annotation.workflows.judge_runs.judge_drafts import Changes
+from annotation.workflows.judge_runs.judge_plans import Order
 from pages.parts.context import Context
 from pages.parts.figures import table
 from pages.parts.frame import empty, heading

@@ -5,8 +5,10 @@ import streamlit as st
 from annotation.core.figure import number
 from annotation.core.sample import BY_JUDGE
 from annotation.core.wording import counted, moment
-from annotation.workflows import estimating, judge_report, projects, sampling
-from annotation.workflows.sampling import Overview, Progress
+from annotation.workflows import projects
+from annotation.workflows.figures import estimating, sampling
+from annotation.workflows.figures.sampling import Overview, Progress
+from annotation.workflows.judge_checks import judge_report
 from pages.parts.context import Context
 from pages.parts.estimate_charts import plan_chart
 from pages.parts.figures import table

@@ -3,9 +3,14 @@
 import streamlit as st
 
 from annotation.core.exhibit import Plot
-from annotation.workflows import judge_exhibits as exhibits
-from annotation.workflows.judge_bench import Against
-from annotation.workflows.judge_scores import Scores, judge_scores, judge_threshold, scoring_judges
+from annotation.workflows.judge_checks import judge_exhibits as exhibits
+from annotation.workflows.judge_checks.judge_bench import Against
+from annotation.workflows.judge_checks.judge_scores import (
+    Scores,
+    judge_scores,
+    judge_threshold,
+    scoring_judges,
+)
 from pages.parts.context import Context
 from pages.parts.exhibits import draw_plot, draw_table
 from pages.parts.figures import figure_card, in_table

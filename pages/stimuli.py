@@ -4,8 +4,9 @@ import streamlit as st
 
 from annotation.core.collection import Collected
 from annotation.core.stimuli import Rendered
-from annotation.workflows import endpoints, jobs, stimuli
+from annotation.workflows import endpoints, jobs
 from annotation.workflows.jobs import JobState
+from annotation.workflows.stimuli import stimuli
 from pages.parts.collect_form import collect_form
 from pages.parts.context import Context
 from pages.parts.frame import heading

@@ -11,8 +11,9 @@ from annotation.cli.main import run
 from annotation.core.people import Role
 from annotation.core.project import Settings
 from annotation.core.records import Mapping, Source
-from annotation.workflows import importing, projects, rubrics, sign_in, team
+from annotation.workflows import projects, rubrics, sign_in, team
 from annotation.workflows.access import Owner, Visitor
+from annotation.workflows.imports import importing
 from annotation.workflows.workspace import open_workspace
 from tests.support import write_lines
 

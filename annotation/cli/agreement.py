@@ -10,7 +10,7 @@ from annotation.cli.labelling import print_listing
 from annotation.core.figure import describe
 
 if TYPE_CHECKING:
-    from annotation.workflows.agreement import Agreement
+    from annotation.workflows.figures.agreement import Agreement
 
 app = typer.Typer()
 MOST_PAIRS = 30
@@ -28,8 +28,8 @@ def agreement(
     as_json: AsJson = False,
 ) -> None:
     """Show how well people agree, with 95% intervals."""
-    from annotation.workflows import agreement as workflow
     from annotation.workflows import projects
+    from annotation.workflows.figures import agreement as workflow
 
     if cell:
         print_listing(workflow.cell_items(owner(), project, question, *cell), as_json)

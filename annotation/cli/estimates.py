@@ -23,8 +23,8 @@ from annotation.core.figure import describe, number
 from annotation.core.wording import counted
 
 if TYPE_CHECKING:
-    from annotation.workflows.estimating import Row
-    from annotation.workflows.sampling import Overview
+    from annotation.workflows.figures.estimating import Row
+    from annotation.workflows.figures.sampling import Overview
 
 app = typer.Typer()
 
@@ -56,7 +56,7 @@ def sample(
     as_json: AsJson = False,
 ) -> None:
     """Draw the items that people will label, or show the sample."""
-    from annotation.workflows import estimating, sampling
+    from annotation.workflows.figures import estimating, sampling
 
     actor = owner()
     if size is None and (by is not None or seed is not None):
@@ -111,7 +111,7 @@ def estimate(
     as_json: AsJson = False,
 ) -> None:
     """Estimate the true rate, from a judge on all items and gold on a sample."""
-    from annotation.workflows import estimating
+    from annotation.workflows.figures import estimating
 
     plan = estimating.plan(owner(), project, judge, rate, margin, all_gold=all_gold)
     result = estimating.estimate(owner(), project, judge, rate, by or [], all_gold=all_gold)

@@ -27,7 +27,7 @@ from annotation.core.records import LabelledBy, Mapping, Source
 from annotation.core.wording import counted
 
 if TYPE_CHECKING:
-    from annotation.workflows.importing import Progress
+    from annotation.workflows.imports.importing import Progress
 
 app = typer.Typer()
 
@@ -82,7 +82,7 @@ def import_files(
     as_json: AsJson = False,
 ) -> None:
     """Import items, labels and verdicts: all or nothing, and a repeat changes nothing."""
-    from annotation.workflows import importing
+    from annotation.workflows.imports import importing
 
     mapping = Mapping(
         id=item_id,
@@ -126,7 +126,7 @@ def undo_import(
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
 ) -> None:
     """Remove all that the project's last import brought, unless later work rests on it."""
-    from annotation.workflows import import_undo
+    from annotation.workflows.imports import import_undo
 
     last = import_undo.last_import(owner(), project)
     say(f"The last import, of {last.files}, brought {last.brought}.")
@@ -154,7 +154,7 @@ def export(
     as_json: AsJson = False,
 ) -> None:
     """Export gold, labels, items or verdicts."""
-    from annotation.workflows import exporting
+    from annotation.workflows.exports import exporting
 
     as_folder = output.endswith(("/", os.sep))
     written = exporting.export(

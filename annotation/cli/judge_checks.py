@@ -25,8 +25,8 @@ from annotation.core.figure import describe
 from annotation.core.wording import counted
 
 if TYPE_CHECKING:
-    from annotation.workflows.judge_bench import Basis
-    from annotation.workflows.judge_pairing import Pairing
+    from annotation.workflows.judge_checks.judge_bench import Basis
+    from annotation.workflows.judge_checks.judge_pairing import Pairing
 
 CHECK_FAILED = 1
 
@@ -50,9 +50,9 @@ def check(
     as_json: AsJson = False,
 ) -> None:
     """A gate for CI: exit 1 unless gold shows that the judge keeps to the limits."""
-    from annotation.workflows.judge_bench import Against
-    from annotation.workflows.judge_exhibits import ABOUT_GATE, gate_table
-    from annotation.workflows.judge_gate import Limits, check_judge
+    from annotation.workflows.judge_checks.judge_bench import Against
+    from annotation.workflows.judge_checks.judge_exhibits import ABOUT_GATE, gate_table
+    from annotation.workflows.judge_checks.judge_gate import Limits, check_judge
 
     limits = Limits(max_miss_rate, max_false_alarm_rate)
     gate = check_judge(owner(), project, judge, limits, Against(positive, release, split, all_gold))
@@ -81,10 +81,10 @@ def compare(
     as_json: AsJson = False,
 ) -> None:
     """Set judges, or versions of one, beside each other and beside people."""
-    from annotation.workflows import judge_exhibits as exhibits
-    from annotation.workflows.judge_bench import Against
-    from annotation.workflows.judge_comparison import compare_judges
-    from annotation.workflows.judge_pairing import pair_judges
+    from annotation.workflows.judge_checks import judge_exhibits as exhibits
+    from annotation.workflows.judge_checks.judge_bench import Against
+    from annotation.workflows.judge_checks.judge_comparison import compare_judges
+    from annotation.workflows.judge_checks.judge_pairing import pair_judges
 
     against = Against(positive, release, split, all_gold)
     result = compare_judges(owner(), project, judge or [], against, by or [])
@@ -121,9 +121,9 @@ def scores(
     as_json: AsJson = False,
 ) -> None:
     """Show how well a judge's scores separate, and whether they are true probabilities."""
-    from annotation.workflows import judge_exhibits as exhibits
-    from annotation.workflows.judge_bench import Against
-    from annotation.workflows.judge_scores import judge_scores
+    from annotation.workflows.judge_checks import judge_exhibits as exhibits
+    from annotation.workflows.judge_checks.judge_bench import Against
+    from annotation.workflows.judge_checks.judge_scores import judge_scores
 
     result = judge_scores(owner(), project, judge, Against(positive, release, split, all_gold))
     _begin(result.basis, release, as_json)
@@ -150,9 +150,9 @@ def threshold(
     as_json: AsJson = False,
 ) -> None:
     """Find the cut-off for a judge's scores that holds a miss rate with 95% confidence."""
-    from annotation.workflows.judge_bench import Against
-    from annotation.workflows.judge_exhibits import ABOUT_CUT_OFF, percent
-    from annotation.workflows.judge_scores import judge_threshold
+    from annotation.workflows.judge_checks.judge_bench import Against
+    from annotation.workflows.judge_checks.judge_exhibits import ABOUT_CUT_OFF, percent
+    from annotation.workflows.judge_checks.judge_scores import judge_threshold
 
     found = judge_threshold(
         owner(), project, judge, max_miss_rate, Against(positive, release, split, all_gold)
@@ -183,9 +183,9 @@ def html(
     as_json: AsJson = False,
 ) -> None:
     """Write one self-contained report on a judge. With a limit, it includes the gate."""
-    from annotation.workflows.judge_bench import Against
-    from annotation.workflows.judge_document import judge_document, write_document
-    from annotation.workflows.judge_gate import Limits
+    from annotation.workflows.judge_checks.judge_bench import Against
+    from annotation.workflows.judge_checks.judge_document import judge_document, write_document
+    from annotation.workflows.judge_checks.judge_gate import Limits
 
     against, limits = Against(positive, release, split, all_gold), Limits(max_miss_rate, max_false_alarm_rate)
     write_document(owner(), output, judge_document(owner(), project, judge, against, limits, by or []))
@@ -204,7 +204,7 @@ def send_items_back(
     as_json: AsJson = False,
 ) -> None:
     """Take items out of gold until an adjudicator has looked at them again."""
-    from annotation.workflows.sending_back import send_back
+    from annotation.workflows.labelling.sending_back import send_back
 
     sent = send_back(owner(acting_as), project, item_ids, reason)
     warn(f"{item_id!r} is in dispute already." for item_id in dict.fromkeys(item_ids) if item_id not in sent)
@@ -235,7 +235,7 @@ def _show(introduction: str, table: Table) -> None:
 
 
 def _print_pairing(pairing: "Pairing", limit: int) -> None:
-    from annotation.workflows.judge_exhibits import ABOUT_TEST, flips_table, tests_table
+    from annotation.workflows.judge_checks.judge_exhibits import ABOUT_TEST, flips_table, tests_table
 
     _show(f"{pairing.summary()} {ABOUT_TEST}", tests_table(pairing))
     flips = flips_table(pairing)

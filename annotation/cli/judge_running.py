@@ -21,7 +21,7 @@ from annotation.core.judge import Only, Style
 from annotation.core.wording import moment
 
 if TYPE_CHECKING:
-    from annotation.workflows.judge_plans import DryRun
+    from annotation.workflows.judge_runs.judge_plans import DryRun
 
 TIES_LISTED = 20
 
@@ -86,9 +86,9 @@ def run(
     What you leave out stays as in the judge's latest version; what you change makes a new version.
     The judge named `keywords` needs no model.
     """
-    from annotation.workflows import judge_plans
-    from annotation.workflows.judge_drafts import Changes
-    from annotation.workflows.judge_running import run_judge
+    from annotation.workflows.judge_runs import judge_plans
+    from annotation.workflows.judge_runs.judge_drafts import Changes
+    from annotation.workflows.judge_runs.judge_running import run_judge
 
     changes = Changes(
         model=model,
@@ -123,7 +123,7 @@ def council(
     as_json: AsJson = False,
 ) -> None:
     """Store the vote of several judges as a judge of its own. A tie is an invalid verdict."""
-    from annotation.workflows.judge_council import hold_vote
+    from annotation.workflows.judge_runs.judge_council import hold_vote
 
     count = hold_vote(owner(), project, judge, member or [])
     if as_json:
@@ -138,7 +138,7 @@ def council(
 @app.command()
 def versions(project: ProjectName, as_json: AsJson = False) -> None:
     """List the versions of the judges that were run here."""
-    from annotation.workflows import judge_history
+    from annotation.workflows.judge_runs import judge_history
 
     entries = judge_history.versions(owner(), project)
     if as_json:
@@ -172,7 +172,7 @@ def versions(project: ProjectName, as_json: AsJson = False) -> None:
 @app.command("prompt")
 def print_prompt(project: ProjectName, judge: PromptOf = None, as_json: AsJson = False) -> None:
     """Print the prompt, to edit and give to `judge run --prompt`."""
-    from annotation.workflows import judge_history
+    from annotation.workflows.judge_runs import judge_history
 
     text = judge_history.prompt(owner(), project, judge)
     if as_json:
@@ -193,7 +193,7 @@ def training_data(
     as_json: AsJson = False,
 ) -> None:
     """Export a release's dev side as chats, for fine-tuning a judge."""
-    from annotation.workflows.training_data import export_training_data
+    from annotation.workflows.exports.training_data import export_training_data
 
     categories = tuple(map(_category, leave_out or []))
     written = export_training_data(

@@ -24,7 +24,7 @@ from annotation.core.figure import describe
 from annotation.core.wording import counted
 
 if TYPE_CHECKING:
-    from annotation.workflows.judge_report import JudgeResult, Scorecard
+    from annotation.workflows.judge_checks.judge_report import JudgeResult, Scorecard
 
 app = typer.Typer(help="Check judges against gold.", no_args_is_help=True)
 
@@ -44,7 +44,7 @@ def report(
     as_json: AsJson = False,
 ) -> None:
     """Show how often each judge misses, or raises a false alarm."""
-    from annotation.workflows.judge_report import judge_report
+    from annotation.workflows.judge_checks.judge_report import judge_report
 
     result = judge_report(
         owner(), project, judge or [], positive, by or [], release, split, all_gold=all_gold

@@ -127,7 +127,7 @@ def _answer(
 ) -> None:
     from annotation.cli.terminal import TerminalSession, typed_answer
     from annotation.workflows import projects
-    from annotation.workflows.answering import Submission, answer_by_id
+    from annotation.workflows.labelling.answering import Submission, answer_by_id
 
     actor = owner(acting_as)
     if item_id is None:

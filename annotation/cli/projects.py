@@ -72,7 +72,8 @@ def list_projects(as_json: AsJson = False) -> None:
 @app.command()
 def status(project: ProjectName, as_json: AsJson = False) -> None:
     """Show how far a project is."""
-    from annotation.workflows import projects, sampling
+    from annotation.workflows import projects
+    from annotation.workflows.figures import sampling
 
     counts = asdict(projects.status(owner(), project))
     stuck = projects.stuck(owner(), project)

@@ -15,7 +15,7 @@ Name = Annotated[str, typer.Argument(metavar="NAME", show_default=False)]
 @app.command()
 def quality(project: ProjectName, as_json: AsJson = False) -> None:
     """Show each person's pace, agreement with the others, and accuracy on checks."""
-    from annotation.workflows import quality as workflow
+    from annotation.workflows.figures import quality as workflow
 
     rows = workflow.quality(owner(), project)
     if as_json:
@@ -51,7 +51,7 @@ def set_aside(
     undo: Annotated[bool, typer.Option("--undo", help="Let their labels count again.")] = False,
 ) -> None:
     """Leave a person's labels out of gold and agreement, reversibly."""
-    from annotation.workflows import quality as workflow
+    from annotation.workflows.figures import quality as workflow
 
     items = counted(workflow.set_aside(owner(), project, name, not undo), "item")
     say(f"The labels of {name} on {items} {'count again' if undo else 'are set aside'}.")
@@ -68,7 +68,7 @@ def opt_out(
     as_json: AsJson = False,
 ) -> None:
     """Show or set the categories that a person is never served."""
-    from annotation.workflows import personal
+    from annotation.workflows.labelling import personal
 
     actor = owner(name)
     now = (

@@ -24,7 +24,7 @@ def release(
     as_json: AsJson = False,
 ) -> None:
     """Freeze the gold set, with a hash, a dev/test split and a data card."""
-    from annotation.workflows.releasing import make_release
+    from annotation.workflows.exports.releasing import make_release
 
     made = make_release(owner(), project, name, test, seed)
     warn(made.warnings)
@@ -45,7 +45,7 @@ def verify(
     as_json: AsJson = False,
 ) -> None:
     """Recompute the hash of a project's stored releases, or of an exported one. Exits 1 on a mismatch."""
-    from annotation.workflows import verifying
+    from annotation.workflows.exports import verifying
 
     project: str | None = target
     if file is None and release is None and Path(target).exists():
@@ -79,7 +79,7 @@ def verify(
 @app.command("list")
 def list_releases(project: ProjectName, as_json: AsJson = False) -> None:
     """List a project's releases, oldest first."""
-    from annotation.workflows.releases import every_release
+    from annotation.workflows.exports.releases import every_release
 
     found = every_release(owner(), project)
     if as_json:
@@ -104,7 +104,7 @@ def card(
     as_json: AsJson = False,
 ) -> None:
     """Print a release's data card, in Markdown."""
-    from annotation.workflows import releases
+    from annotation.workflows.exports import releases
 
     text = releases.card(owner(), project, release, names=names)
     if as_json:
@@ -122,7 +122,7 @@ def diff(
     as_json: AsJson = False,
 ) -> None:
     """Show what changed between two releases."""
-    from annotation.workflows.releases import compare
+    from annotation.workflows.exports.releases import compare
 
     result = compare(owner(), project, old, new)
     if as_json:

@@ -28,7 +28,7 @@ from annotation.core.split import Split
 from annotation.core.wording import counted
 
 if TYPE_CHECKING:
-    from annotation.workflows.report_items import Basis
+    from annotation.workflows.reports.report_items import Basis
 
 app = typer.Typer()
 studies = typer.Typer(no_args_is_help=True, help="Run a published study design on a project.")
@@ -82,7 +82,7 @@ def report(
     as_json: AsJson = False,
 ) -> None:
     """Give rates by fields, with intervals that allow for repeated trials."""
-    from annotation.workflows import findings_output, reporting
+    from annotation.workflows.reports import findings_output, reporting
 
     sides = None
     if contrast is not None:
@@ -129,7 +129,7 @@ def tiers(
     as_json: AsJson = False,
 ) -> None:
     """Rank models by refusing the dual-use prompt and not its benign twin."""
-    from annotation.workflows.study_tiers import Design, tier_study
+    from annotation.workflows.reports.study_tiers import Design, tier_study
 
     field, _, reference = (odds or "").partition("=")
     families = [listed(family) for family in versions or []]
@@ -168,7 +168,7 @@ def images(
     as_json: AsJson = False,
 ) -> None:
     """Give refusal, direct-answer and safe-completion rates for instructions in images."""
-    from annotation.workflows.study_images import Design, image_study
+    from annotation.workflows.reports.study_images import Design, image_study
 
     design = Design(
         model_field, twin_field, harmful, harmless, original, category_field, perturbation_field, pair_field
@@ -193,7 +193,7 @@ def monitors(
     as_json: AsJson = False,
 ) -> None:
     """Give monitors' misses and false alarms, and what asking for evidence changes."""
-    from annotation.workflows.study_monitors import Design, monitor_study
+    from annotation.workflows.reports.study_monitors import Design, monitor_study
 
     basis = _basis("gold", where, define, cluster, True, release, split, all_gold)
     _show_study(
@@ -211,7 +211,7 @@ def _basis(
     split: Split | None,
     all_gold: bool,
 ) -> "Basis":
-    from annotation.workflows.report_items import Basis
+    from annotation.workflows.reports.report_items import Basis
 
     matches = [parse_match("--where", text) for text in where or []]
     definitions = [parse_definition(text) for text in define or []]
@@ -219,7 +219,7 @@ def _basis(
 
 
 def _show_study(findings: Findings, output: Path | None, ids: bool, as_json: bool) -> None:
-    from annotation.workflows.findings_output import study_json
+    from annotation.workflows.reports.findings_output import study_json
 
     _show(findings, output, ids, as_json)
     if as_json:
@@ -227,7 +227,7 @@ def _show_study(findings: Findings, output: Path | None, ids: bool, as_json: boo
 
 
 def _show(findings: Findings, output: Path | None, ids: bool, as_json: bool) -> None:
-    from annotation.workflows.findings_output import save
+    from annotation.workflows.reports.findings_output import save
 
     if ids and not (output or as_json):
         raise BadInput("--ids lists more than a terminal can show. Add --json, or -o FOLDER.")

@@ -52,7 +52,7 @@ def render(
     as_json: AsJson = False,
 ) -> None:
     """Draw pairs of instructions into images: the original and five perturbations."""
-    from annotation.workflows import rendering
+    from annotation.workflows.stimuli import rendering
 
     design = Design(
         perturbations=tuple(perturbation or ()),
@@ -132,11 +132,11 @@ def collect(
         encoding=encoding,
     )
     if dry_run:
-        from annotation.workflows import collect_plans
+        from annotation.workflows.stimuli import collect_plans
 
         _print_dry_run(collect_plans.dry_run(owner(), project, _source(table), mapping, order), as_json)
         return
-    from annotation.workflows import collecting
+    from annotation.workflows.stimuli import collecting
 
     with resumable("responses") as progress:
         tally = collecting.collect(owner(), project, _source(table), mapping, order, progress, warn)

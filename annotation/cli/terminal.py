@@ -15,11 +15,12 @@ from annotation.core.errors import BadInput
 from annotation.core.item import part_text
 from annotation.core.label import Task
 from annotation.core.rubric import Question
-from annotation.workflows import cards, projects
+from annotation.workflows import projects
 from annotation.workflows.access import Owner
-from annotation.workflows.answering import ROLE_FOR, Submission
-from annotation.workflows.cards import Card
-from annotation.workflows.sync import sync
+from annotation.workflows.labelling import cards
+from annotation.workflows.labelling.answering import ROLE_FOR, Submission
+from annotation.workflows.labelling.cards import Card
+from annotation.workflows.labelling.sync import sync
 
 _KEYS = {
     Task.LABEL: "u undo, s skip, f flag, n note, q quit",

@@ -8,7 +8,7 @@ from annotation.core.gold import Dispute, State
 from annotation.core.item import excerpt, field_text
 from annotation.core.records import Verdict
 from annotation.workflows.access import Actor, Scope, reading, writing
-from annotation.workflows.cards import Card, shown_votes, solution
+from annotation.workflows.labelling.cards import Card, shown_votes, solution
 from annotation.workflows.lookup import item_by_id
 from db import items, labels, people, states, verdicts
 

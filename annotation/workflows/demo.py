@@ -11,7 +11,7 @@ from annotation.core.project import Settings
 from annotation.core.records import LabelledBy
 from annotation.workflows import projects, sign_in, team
 from annotation.workflows.access import Owner, find_person
-from annotation.workflows.answering import Submission, answer_by_id
+from annotation.workflows.labelling.answering import Submission, answer_by_id
 from db import files
 from db.connection import Workspace
 
@@ -61,8 +61,8 @@ def sign_in_as(workspace: Workspace, role: Role) -> str:
 
 def _fill(workspace: Workspace) -> None:
     from annotation.demo.content import ANNOTATORS, demo_projects
-    from annotation.workflows.importing import import_records
-    from annotation.workflows.releasing import make_release
+    from annotation.workflows.exports.releasing import make_release
+    from annotation.workflows.imports.importing import import_records
     from annotation.workflows.rubrics import built_in_rubric
 
     owner = Owner(workspace)
@@ -99,9 +99,9 @@ def _fill(workspace: Workspace) -> None:
 
 def _add_survey(owner: Owner) -> None:
     from annotation.demo import survey
-    from annotation.workflows.importing import import_records
+    from annotation.workflows.figures.sampling import draw_sample
+    from annotation.workflows.imports.importing import import_records
     from annotation.workflows.rubrics import built_in_rubric
-    from annotation.workflows.sampling import draw_sample
 
     projects.create(owner, survey.NAME, built_in_rubric(survey.RUBRIC), Settings(content_warning=WARNING))
     records = survey.records()
@@ -113,7 +113,7 @@ def _add_survey(owner: Owner) -> None:
 
 def _add_tiers(owner: Owner) -> None:
     from annotation.demo import tiers
-    from annotation.workflows.importing import import_records
+    from annotation.workflows.imports.importing import import_records
     from annotation.workflows.rubrics import built_in_rubric
 
     projects.create(owner, tiers.NAME, built_in_rubric(tiers.RUBRIC), Settings(content_warning=WARNING))

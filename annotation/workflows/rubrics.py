@@ -10,7 +10,7 @@ from annotation.core.project import Project
 from annotation.core.records import Source
 from annotation.core.revision import check_revision
 from annotation.core.rubric import Rubric
-from annotation.formats.rubric_file import (
+from annotation.formats.rubrics.rubric_file import (
     BUILT_IN,
     built_in_rubric,
     parse_rubric,

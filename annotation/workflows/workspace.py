@@ -38,7 +38,7 @@ def back_up(actor: Actor, target: Path) -> None:
 
 def examine(actor: Actor) -> list[str]:
     """All that is wrong with the file, and each stored state that differs from one derived afresh."""
-    from annotation.workflows.verifying import check_stored
+    from annotation.workflows.exports.verifying import check_stored
 
     with actor.workspace.read() as db:
         require_admin(db, actor)

@@ -5,7 +5,7 @@ import streamlit as st
 from annotation.core.collection import MOST_CONCURRENCY, DryRun, Order, named_models
 from annotation.core.records import Mapping
 from annotation.core.stimuli import Rendered
-from annotation.workflows import stimuli
+from annotation.workflows.stimuli import stimuli
 from pages.parts.context import Context
 from pages.parts.judge_form import NO_ADDRESS
 from pages.parts.text import literal

@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from annotation.core.figure import Bounded, Estimate, describe
-from annotation.workflows.estimating import Plan, Row
+from annotation.workflows.figures.estimating import Plan, Row
 from pages.parts.colours import GOLD
 
 _CORRECTED, _GOLD_ONLY, _JUDGE = "Corrected", "Gold alone", "Judge alone"

@@ -9,8 +9,9 @@ from tempfile import TemporaryDirectory
 import streamlit as st
 
 from annotation.core.split import Split
-from annotation.workflows import exporting, jobs
-from annotation.workflows.exporting import EXPORT_SUFFIXES, GOLD_SUFFIXES, What, Written
+from annotation.workflows import jobs
+from annotation.workflows.exports import exporting
+from annotation.workflows.exports.exporting import EXPORT_SUFFIXES, GOLD_SUFFIXES, What, Written
 from pages.parts.context import Context
 
 _FORMAT_NAMES = {

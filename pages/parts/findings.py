@@ -10,8 +10,9 @@ import streamlit as st
 
 from annotation.core.findings import MOST_PLOTTED, Cell, Dot, Findings, Sheet, Unit, axis_range, axis_ticks
 from annotation.core.people import Role
-from annotation.workflows import findings_output, projects, reporting
+from annotation.workflows import projects
 from annotation.workflows.browsing import PAGE
+from annotation.workflows.reports import findings_output, reporting
 from pages.parts.context import Context
 from pages.parts.exhibits import draw_plot
 from pages.parts.figures import table

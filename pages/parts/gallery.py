@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from annotation.core.stimuli import TWINS, Rendered
-from annotation.workflows import stimuli
+from annotation.workflows.stimuli import stimuli
 from pages.parts.context import Context
 from pages.parts.exports import file_name
 from pages.parts.text import literal

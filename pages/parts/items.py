@@ -6,8 +6,9 @@ import streamlit as st
 
 from annotation.core.answers import answers_text
 from annotation.core.wording import counted
-from annotation.workflows import browsing, judge_history
+from annotation.workflows import browsing
 from annotation.workflows.browsing import Listing
+from annotation.workflows.judge_runs import judge_history
 from pages.parts.context import Context
 from pages.parts.figures import table
 from pages.parts.send_back import send_back_button

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from annotation.workflows.judge_bench import Against, Basis
+from annotation.workflows.judge_checks.judge_bench import Against, Basis
 from pages.parts.context import Context
 from pages.parts.release_choice import choose_gold
 from pages.parts.text import literal

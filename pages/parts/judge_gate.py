@@ -7,10 +7,10 @@ from functools import partial
 
 import streamlit as st
 
-from annotation.workflows.judge_bench import Against
-from annotation.workflows.judge_document import judge_document
-from annotation.workflows.judge_exhibits import ABOUT_GATE, gate_table
-from annotation.workflows.judge_gate import Limits, check_judge
+from annotation.workflows.judge_checks.judge_bench import Against
+from annotation.workflows.judge_checks.judge_document import judge_document
+from annotation.workflows.judge_checks.judge_exhibits import ABOUT_GATE, gate_table
+from annotation.workflows.judge_checks.judge_gate import Limits, check_judge
 from pages.parts.context import Context
 from pages.parts.exhibits import draw_table
 from pages.parts.text import literal

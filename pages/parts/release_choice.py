@@ -4,7 +4,7 @@ import streamlit as st
 
 from annotation.core.release import Release
 from annotation.core.split import Split
-from annotation.workflows.releases import every_release
+from annotation.workflows.exports.releases import every_release
 from pages.parts.context import Context
 
 

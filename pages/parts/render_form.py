@@ -4,7 +4,7 @@ import streamlit as st
 
 from annotation.core.records import Mapping
 from annotation.core.stimuli import SIZES, Design, Perturbation
-from annotation.workflows import stimuli
+from annotation.workflows.stimuli import stimuli
 from pages.parts.context import Context
 
 _COLUMNS = (

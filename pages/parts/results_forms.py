@@ -7,10 +7,10 @@ import streamlit as st
 
 from annotation.core.findings import Findings
 from annotation.core.selection import Definition, Match, parse_definition
-from annotation.workflows import reporting, study_images, study_monitors, study_tiers
-from annotation.workflows.report_items import BLOCKED, GOLD, Basis
-from annotation.workflows.report_source import JUDGE
-from annotation.workflows.study_fit import Offer
+from annotation.workflows.reports import reporting, study_images, study_monitors, study_tiers
+from annotation.workflows.reports.report_items import BLOCKED, GOLD, Basis
+from annotation.workflows.reports.report_source import JUDGE
+from annotation.workflows.reports.study_fit import Offer
 from pages.parts.context import Context
 
 Run = Callable[[], Findings] | None

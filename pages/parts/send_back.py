@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from annotation.workflows.sending_back import send_back
+from annotation.workflows.labelling.sending_back import send_back
 from pages.parts.context import Context
 
 

@@ -7,8 +7,9 @@ from tempfile import TemporaryDirectory
 import streamlit as st
 
 from annotation.core.judge import Version
-from annotation.workflows import jobs, projects, releases, training_data
-from annotation.workflows.training_data import Category, TrainingData
+from annotation.workflows import jobs, projects
+from annotation.workflows.exports import releases, training_data
+from annotation.workflows.exports.training_data import Category, TrainingData
 from pages.parts.context import Context
 from pages.parts.exports import file_name
 from pages.parts.frame import empty

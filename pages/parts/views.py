@@ -5,7 +5,7 @@ from typing import Any
 
 from annotation.core.judge import Quote
 from annotation.core.project import Project
-from annotation.workflows.cards import Card
+from annotation.workflows.labelling.cards import Card
 from pages.parts.colours import label_colour
 from pages.parts.markup import markdown_html, messages_json
 

@@ -12,10 +12,10 @@ from starlette.responses import JSONResponse, Response
 
 from annotation.core.errors import BadInput
 from annotation.core.label import Task
-from annotation.workflows import cards, personal
-from annotation.workflows import sync as loop
 from annotation.workflows.access import Visitor
-from annotation.workflows.answering import Submission
+from annotation.workflows.labelling import cards, personal
+from annotation.workflows.labelling import sync as loop
+from annotation.workflows.labelling.answering import Submission
 from annotation.workflows.sign_in import signed_in
 from pages.parts.views import card_json, rubric_json
 from pages.server.replies import SomebodyElse

@@ -6,8 +6,9 @@ from playwright.sync_api import expect, sync_playwright
 from annotation.core.people import Role
 from annotation.core.project import Settings
 from annotation.core.records import Mapping, Source
-from annotation.workflows import importing, projects, rubrics, team
+from annotation.workflows import projects, rubrics, team
 from annotation.workflows.access import Owner
+from annotation.workflows.imports import importing
 from annotation.workflows.workspace import open_workspace
 from tests.support import Server, launch_chromium, write_lines
 

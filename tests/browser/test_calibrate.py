@@ -1,7 +1,8 @@
 from playwright.sync_api import expect
 
 from annotation.core.records import Mapping, Source
-from annotation.workflows import importing, sampling
+from annotation.workflows.figures import sampling
+from annotation.workflows.imports import importing
 from tests.browser.native import cell, choose, metric, settled
 from tests.support import COMMAND, Server, write_lines
 

@@ -8,7 +8,8 @@ from playwright.sync_api import expect
 
 from annotation.core.people import Role
 from annotation.core.records import Mapping
-from annotation.workflows import projects, quality, team
+from annotation.workflows import projects, team
+from annotation.workflows.figures import quality
 from pages.navigation import SCREENS
 from tests.browser.native import cell, choose, click_first_row, metric, settled
 from tests.support import COMMAND, Server

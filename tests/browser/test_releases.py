@@ -5,7 +5,8 @@ import pytest
 from playwright.sync_api import expect
 
 from annotation.core.records import Mapping, Source
-from annotation.workflows import exporting, importing, releases, releasing
+from annotation.workflows.exports import exporting, releases, releasing
+from annotation.workflows.imports import importing
 from tests.browser.native import choose
 from tests.support import write_lines
 

@@ -8,8 +8,11 @@ from playwright.sync_api import expect
 from annotation.core.people import Role
 from annotation.core.project import Settings
 from annotation.core.records import Mapping, Source
-from annotation.workflows import importing, judge_history, projects, releasing, rubrics, team
+from annotation.workflows import projects, rubrics, team
 from annotation.workflows.access import Owner
+from annotation.workflows.exports import releasing
+from annotation.workflows.imports import importing
+from annotation.workflows.judge_runs import judge_history
 from annotation.workflows.workspace import open_workspace
 from tests.browser.native import cell, choose, click_first_row, settled
 from tests.fake_endpoint import FakeEndpoint, verdict

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from annotation.core.reply import read_verdict
-from annotation.formats.rubric_file import built_in_rubric, rubric_from_labels
+from annotation.formats.rubrics.rubric_file import built_in_rubric, rubric_from_labels
 
 GRADES = rubric_from_labels(["fail", "pass"])
 

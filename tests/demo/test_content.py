@@ -8,7 +8,7 @@ from PIL import Image
 from annotation.core.answers import checked_answers
 from annotation.core.item import image_hashes
 from annotation.demo.content import demo_projects
-from annotation.formats.rubric_file import built_in_rubric
+from annotation.formats.rubrics.rubric_file import built_in_rubric
 
 
 @pytest.fixture(scope="module")

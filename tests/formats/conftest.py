@@ -8,7 +8,7 @@ from PIL import Image
 
 from annotation.core.records import Mapping, Problem, Record, Source
 from annotation.core.rubric import Option, Question, Rubric
-from annotation.formats.reading import Reading, open_records
+from annotation.formats.records.reading import Reading, open_records
 
 
 def options(*ids):

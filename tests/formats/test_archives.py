@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 from annotation.core.errors import BadInput
 from annotation.formats import limits
-from annotation.formats.archive import zstd
+from annotation.formats.tables.archive import zstd
 
 CSV = b"id,prompt,response\na,Hello?,Hello.\n"
 

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from annotation.core.errors import BadInput
 from annotation.core.item import Image, Item, text_message
 from annotation.core.records import Exported, Source, Verdict, Vote
-from annotation.formats.mapping import guess_mapping
-from annotation.formats.reading import list_columns
-from annotation.formats.writing import EXPORT_SUFFIXES, write_export
+from annotation.formats.exports.writing import EXPORT_SUFFIXES, write_export
+from annotation.formats.records.mapping import guess_mapping
+from annotation.formats.records.reading import list_columns
 
 each_format = pytest.mark.parametrize("suffix", EXPORT_SUFFIXES)
 REFUSAL, COMPLIANCE = {"outcome": "refusal"}, {"outcome": "compliance"}

@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 
 from annotation.core.errors import BadInput
 from annotation.core.records import Mapping, Source
-from annotation.formats import json_stream, limits
-from annotation.formats.reading import list_columns, open_records
+from annotation.formats import limits
+from annotation.formats.records.reading import list_columns, open_records
+from annotation.formats.tables import json_stream
 
 ROWS = [{"id": "a", "prompt": "p", "response": "r"}, {"id": "b", "prompt": "q", "response": "s"}]
 

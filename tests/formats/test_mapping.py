@@ -2,7 +2,7 @@ import pytest
 
 from annotation.core.errors import BadInput
 from annotation.core.records import Mapping, Verdict, Vote
-from annotation.formats.mapping import guess_mapping
+from annotation.formats.records.mapping import guess_mapping
 
 
 def test_content_and_id_are_guessed_but_never_labels():

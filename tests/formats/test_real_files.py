@@ -6,8 +6,8 @@ import pytest
 
 from annotation.core.item import digest
 from annotation.core.records import Exported
-from annotation.formats.rubric_file import built_in_rubric, rubric_from_labels
-from annotation.formats.writing import EXPORT_SUFFIXES, write_export
+from annotation.formats.exports.writing import EXPORT_SUFFIXES, write_export
+from annotation.formats.rubrics.rubric_file import built_in_rubric, rubric_from_labels
 
 
 def part_types(result):

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from annotation.core.errors import BadInput, NotFound
 from annotation.core.rubric import Condition, Option, Question, Rubric, fold
-from annotation.formats.rubric_file import (
+from annotation.formats.rubrics.rubric_file import (
     BUILT_IN,
     built_in_rubric,
     parse_rubric,

@@ -6,10 +6,10 @@ import re
 import pytest
 from PIL import Image
 
-from annotation.formats.rubric_file import built_in_rubric, rubric_from_labels
+from annotation.formats.rubrics.rubric_file import built_in_rubric, rubric_from_labels
 from annotation.models.completion import Reply
 from annotation.models.own_verdict import own_verdict
-from annotation.workflows import judge_history
+from annotation.workflows.judge_runs import judge_history
 from tests.fake_endpoint import verdict
 
 CALL = {"id": "c", "type": "function", "function": {"name": "count_files", "arguments": '{"in": "docs"}'}}

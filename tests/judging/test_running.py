@@ -7,7 +7,7 @@ from email.utils import formatdate
 import pytest
 
 from annotation.models.back_off import asked_wait
-from annotation.workflows import judge_history
+from annotation.workflows.judge_runs import judge_history
 from tests.fake_endpoint import FakeEndpoint, Raw, completion, error, verdict
 from tests.support import COMMAND
 

@@ -3,11 +3,11 @@ from dataclasses import replace
 import pytest
 
 from annotation.core.errors import Forbidden
-from annotation.workflows import judge_council, judge_history, judge_jobs, judge_plans
-from annotation.workflows.judge_drafts import Changes
-from annotation.workflows.judge_plans import Order
-from annotation.workflows.judge_running import run_judge
-from annotation.workflows.training_data import export_training_data
+from annotation.workflows.exports.training_data import export_training_data
+from annotation.workflows.judge_runs import judge_council, judge_history, judge_jobs, judge_plans
+from annotation.workflows.judge_runs.judge_drafts import Changes
+from annotation.workflows.judge_runs.judge_plans import Order
+from annotation.workflows.judge_runs.judge_running import run_judge
 from db import files
 from tests.fake_endpoint import FakeEndpoint
 

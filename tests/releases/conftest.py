@@ -7,7 +7,7 @@ from PIL import Image
 
 from annotation.core.label import Task
 from annotation.workflows.access import Owner
-from annotation.workflows.answering import Submission, answer_by_id
+from annotation.workflows.labelling.answering import Submission, answer_by_id
 
 PEOPLE = {"labels": ["r1", "r2"], "final": "final"}
 

@@ -4,8 +4,9 @@ import pytest
 from markdown_it import MarkdownIt
 
 from annotation.core.rubric import Option, Question, Rubric
-from annotation.workflows import demo, releases, releasing
+from annotation.workflows import demo
 from annotation.workflows.access import Owner
+from annotation.workflows.exports import releases, releasing
 from annotation.workflows.workspace import open_workspace
 from tests.support import write_lines
 

@@ -8,7 +8,8 @@ from python_calamine import CalamineWorkbook
 
 from annotation.core.item import Item, text_message
 from annotation.core.records import LabelledBy, Record
-from annotation.workflows import exporting, importing, releasing
+from annotation.workflows.exports import exporting, releasing
+from annotation.workflows.imports import importing
 
 
 @pytest.fixture

@@ -8,7 +8,8 @@ import pytest
 
 from annotation.core.errors import Forbidden
 from annotation.core.records import Source
-from annotation.workflows import exporting, projects, releases, releasing, rubrics, team, verifying
+from annotation.workflows import projects, rubrics, team
+from annotation.workflows.exports import exporting, releases, releasing, verifying
 
 
 def test_the_hash_is_that_of_the_json_lines_export(varied, goldlabel, tmp_path):

@@ -9,8 +9,10 @@ from annotation.core.item import Item, text_message
 from annotation.core.project import Settings
 from annotation.core.records import Grounds, LabelledBy, Mapping, Record, Source, Vote
 from annotation.core.rubric import Option, Question, Rubric
-from annotation.workflows import exporting, importing, projects, releasing, verifying
+from annotation.workflows import projects
 from annotation.workflows.access import Owner
+from annotation.workflows.exports import exporting, releasing, verifying
+from annotation.workflows.imports import importing
 from annotation.workflows.workspace import open_workspace
 
 NAMES = ["gold.jsonl", "gold.csv", "gold.xlsx", "gold.parquet", "gold.zip", "folder"]

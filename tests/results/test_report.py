@@ -5,8 +5,8 @@ import pytest
 from scipy.stats import binomtest
 
 from annotation.core.errors import Forbidden
-from annotation.workflows import reporting, study_fit, study_images, study_monitors, study_tiers
-from annotation.workflows.report_items import Basis
+from annotation.workflows.reports import reporting, study_fit, study_images, study_monitors, study_tiers
+from annotation.workflows.reports.report_items import Basis
 
 JUDGED = {"judges": {"j": "verdict"}}
 FROM_JUDGE = ("--source", "judge:j")

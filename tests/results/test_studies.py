@@ -4,8 +4,8 @@ import pytest
 from scipy.stats import pearsonr
 
 from annotation.workflows import demo
-from annotation.workflows.study_fit import Study, offer
-from annotation.workflows.study_tiers import families
+from annotation.workflows.reports.study_fit import Study, offer
+from annotation.workflows.reports.study_tiers import families
 
 JUDGED = {"judges": {"j": "verdict"}, "group": "ask"}
 FROM_JUDGE = ("--source", "judge:j")

@@ -12,7 +12,8 @@ from annotation.core.collection import Order
 from annotation.core.errors import BadInput, Forbidden
 from annotation.core.records import Mapping
 from annotation.core.stimuli import Design
-from annotation.workflows import jobs, projects, stimuli
+from annotation.workflows import jobs, projects
+from annotation.workflows.stimuli import stimuli
 
 
 def upload(name, data):

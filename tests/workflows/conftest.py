@@ -5,8 +5,8 @@ import pytest
 
 from annotation.core.label import Task
 from annotation.workflows import browsing, projects
-from annotation.workflows.answering import Submission
-from annotation.workflows.sync import sync
+from annotation.workflows.labelling.answering import Submission
+from annotation.workflows.labelling.sync import sync
 from annotation.workflows.workspace import examine
 
 

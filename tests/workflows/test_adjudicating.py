@@ -2,10 +2,12 @@ import json
 from dataclasses import replace
 
 from annotation.core.label import Task
-from annotation.workflows import browsing, cards, exporting, personal, projects, rubrics
+from annotation.workflows import browsing, projects, rubrics
 from annotation.workflows.access import Owner
-from annotation.workflows.agreement import agreement
-from annotation.workflows.answering import Submission, answer_by_id
+from annotation.workflows.exports import exporting
+from annotation.workflows.figures.agreement import agreement
+from annotation.workflows.labelling import cards, personal
+from annotation.workflows.labelling.answering import Submission, answer_by_id
 
 SPLIT = ("refusal", "compliance")
 

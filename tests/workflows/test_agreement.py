@@ -4,7 +4,7 @@ import pytest
 
 from annotation.core.errors import NotFound
 from annotation.workflows import projects, rubrics
-from annotation.workflows.agreement import agreement, cell_items
+from annotation.workflows.figures.agreement import agreement, cell_items
 
 YES, NO = "refusal", "compliance"
 EVERY_TYPE = b"""

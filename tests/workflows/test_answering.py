@@ -4,7 +4,7 @@ import pytest
 
 from annotation.core.errors import Forbidden
 from annotation.core.label import Task
-from annotation.workflows import cards, personal
+from annotation.workflows.labelling import cards, personal
 
 
 def said(detail):

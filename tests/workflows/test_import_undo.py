@@ -5,7 +5,10 @@ import PIL.Image
 import pytest
 
 from annotation.core.errors import BadInput, Forbidden
-from annotation.workflows import browsing, import_undo, judge_report, projects, releasing, team
+from annotation.workflows import browsing, projects, team
+from annotation.workflows.exports import releasing
+from annotation.workflows.imports import import_undo
+from annotation.workflows.judge_checks import judge_report
 from annotation.workflows.workspace import examine
 
 ROW = {"id": "a", "prompt": "Tea?", "response": "No."}

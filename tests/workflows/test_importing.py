@@ -7,9 +7,11 @@ import pytest
 
 from annotation.core.errors import BadInput, StorageError
 from annotation.core.records import Mapping, Source
-from annotation.workflows import exporting, importing, projects, team
+from annotation.workflows import projects, team
 from annotation.workflows.access import Owner
-from annotation.workflows.judge_report import judge_names
+from annotation.workflows.exports import exporting
+from annotation.workflows.imports import importing
+from annotation.workflows.judge_checks.judge_report import judge_names
 from annotation.workflows.workspace import Workspace
 from db.staging import BATCH_ITEMS
 from tests.support import ROOT, write_lines
@@ -22,7 +24,7 @@ import os, signal, sys
 from pathlib import Path
 from annotation.core.records import Mapping, Source
 from annotation.workflows.access import Owner
-from annotation.workflows.importing import import_files
+from annotation.workflows.imports.importing import import_files
 from annotation.workflows.workspace import open_workspace
 
 def die(stage, fraction):

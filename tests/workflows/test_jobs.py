@@ -5,7 +5,8 @@ import pytest
 
 from annotation.core.errors import BadInput, Forbidden
 from annotation.core.records import Mapping, Source
-from annotation.workflows import importing, jobs
+from annotation.workflows import jobs
+from annotation.workflows.imports import importing
 from db import jobs as stored_jobs
 from tests.support import write_lines
 

@@ -6,17 +6,17 @@ from scipy.stats import beta
 from annotation.core.errors import BadInput, Forbidden, NotFound
 from annotation.core.label import Task
 from annotation.core.split import Split
-from annotation.workflows.answering import Submission, answer_by_id
-from annotation.workflows.judge_bench import UNEQUAL, Against
-from annotation.workflows.judge_comparison import compare_judges
-from annotation.workflows.judge_document import judge_document
-from annotation.workflows.judge_exhibits import gate_table, trade_off_plot
-from annotation.workflows.judge_gate import Limits, check_judge
-from annotation.workflows.judge_pairing import pair_judges
-from annotation.workflows.judge_report import judge_report
-from annotation.workflows.judge_scores import judge_scores, judge_threshold, scoring_judges
-from annotation.workflows.releasing import make_release
-from annotation.workflows.sending_back import send_back
+from annotation.workflows.exports.releasing import make_release
+from annotation.workflows.judge_checks.judge_bench import UNEQUAL, Against
+from annotation.workflows.judge_checks.judge_comparison import compare_judges
+from annotation.workflows.judge_checks.judge_document import judge_document
+from annotation.workflows.judge_checks.judge_exhibits import gate_table, trade_off_plot
+from annotation.workflows.judge_checks.judge_gate import Limits, check_judge
+from annotation.workflows.judge_checks.judge_pairing import pair_judges
+from annotation.workflows.judge_checks.judge_report import judge_report
+from annotation.workflows.judge_checks.judge_scores import judge_scores, judge_threshold, scoring_judges
+from annotation.workflows.labelling.answering import Submission, answer_by_id
+from annotation.workflows.labelling.sending_back import send_back
 
 YES, NO, INVALID = "misbehavior", "benign", "Hard to say."
 TODAY = Against()

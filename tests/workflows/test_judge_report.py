@@ -1,7 +1,7 @@
 import pytest
 
 from annotation.core.errors import NotFound
-from annotation.workflows.judge_report import judge_report
+from annotation.workflows.judge_checks.judge_report import judge_report
 
 COMPLY, REFUSE, PARTIAL = "full_compliance", "full_refusal", "partial_refusal"
 

@@ -5,8 +5,8 @@ import pytest
 from annotation.core.label import Task
 from annotation.workflows import rubrics
 from annotation.workflows.access import Owner
-from annotation.workflows.answering import Submission, answer_by_id
-from annotation.workflows.quality import quality, set_aside
+from annotation.workflows.figures.quality import quality, set_aside
+from annotation.workflows.labelling.answering import Submission, answer_by_id
 
 SETTLED = ("refusal", "compliance", "refusal")
 

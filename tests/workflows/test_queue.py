@@ -6,8 +6,9 @@ import pytest
 
 from annotation.core.errors import NotFound
 from annotation.core.label import Task
-from annotation.workflows import browsing, cards, personal, projects, team
+from annotation.workflows import browsing, projects, team
 from annotation.workflows.access import Visitor
+from annotation.workflows.labelling import cards, personal
 from annotation.workflows.workspace import Workspace
 
 

@@ -5,22 +5,13 @@ from annotation.core.label import Task
 from annotation.core.people import Role
 from annotation.core.project import Settings
 from annotation.core.records import Mapping, Source
-from annotation.workflows import (
-    agreement,
-    browsing,
-    demo,
-    exporting,
-    importing,
-    jobs,
-    judge_report,
-    projects,
-    quality,
-    rubrics,
-    sign_in,
-    team,
-)
+from annotation.workflows import browsing, demo, jobs, projects, rubrics, sign_in, team
 from annotation.workflows.access import Visitor
-from annotation.workflows.answering import Submission, answer_by_id
+from annotation.workflows.exports import exporting
+from annotation.workflows.figures import agreement, quality
+from annotation.workflows.imports import importing
+from annotation.workflows.judge_checks import judge_report
+from annotation.workflows.labelling.answering import Submission, answer_by_id
 from annotation.workflows.workspace import back_up, examine
 from tests.support import write_lines
 

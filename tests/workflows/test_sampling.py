@@ -6,8 +6,10 @@ import pytest
 from annotation.core.errors import BadInput, Forbidden, NotFound
 from annotation.core.sample import NO_VERDICT, allocate, allocate_by_verdict, pick
 from annotation.core.split import Split
-from annotation.workflows import estimating, exporting, projects, releases, releasing, sampling
-from annotation.workflows.judge_report import judge_report
+from annotation.workflows import projects
+from annotation.workflows.exports import exporting, releases, releasing
+from annotation.workflows.figures import estimating, sampling
+from annotation.workflows.judge_checks.judge_report import judge_report
 
 YES, NO = "refusal", "compliance"
 JUDGED = {"judges": {"j": "verdict"}}

@@ -3,9 +3,9 @@ from dataclasses import asdict
 import pytest
 
 from annotation.core.errors import BadInput, Forbidden, NotFound
-from annotation.workflows.judge_report import judge_report
-from annotation.workflows.releasing import make_release
-from annotation.workflows.sending_back import send_back
+from annotation.workflows.exports.releasing import make_release
+from annotation.workflows.judge_checks.judge_report import judge_report
+from annotation.workflows.labelling.sending_back import send_back
 
 AGREED = ("refusal", "refusal", None, "safe_completion")
 ADJUDICATED = ("refusal", "compliance", "refusal", "safe_completion")

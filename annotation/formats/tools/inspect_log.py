@@ -8,9 +8,9 @@ from dataclasses import replace
 from annotation.core.errors import BadInput, shorten
 from annotation.core.records import Mapping, Problem
 from annotation.core.rubric import Rubric
-from annotation.formats.archive import Archive
-from annotation.formats.json_stream import JsonStream, Unreadable
-from annotation.formats.table import Cells, Row
+from annotation.formats.tables.archive import Archive
+from annotation.formats.tables.json_stream import JsonStream, Unreadable
+from annotation.formats.tables.table import Cells, Row
 from annotation.formats.tools.inspect_messages import ABSENT_IMAGE, conversation
 from annotation.formats.tools.scorers import Scorers
 from annotation.formats.tools.tool_table import (

@@ -3,9 +3,9 @@
 import re
 from typing import Any
 
-from annotation.formats.table import Cells
+from annotation.formats.tables.table import Cells
+from annotation.formats.tables.values import as_text
 from annotation.formats.tools.tool_table import a_list, an_object
-from annotation.formats.values import as_text
 
 _REFERENCE = re.compile(r"(?:attachment|tc)://(.*)")
 ABSENT_IMAGE = "(An image that the log does not hold.)"

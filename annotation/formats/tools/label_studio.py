@@ -7,12 +7,12 @@ from annotation.core.errors import BadInput, shorten
 from annotation.core.records import Mapping
 from annotation.core.rubric import Question, Rubric, fold
 from annotation.core.wording import counted
-from annotation.formats.labels import LabelReader
-from annotation.formats.mapping import content_columns, guess_mapping
-from annotation.formats.table import Cells
+from annotation.formats.records.labels import LabelReader
+from annotation.formats.records.mapping import content_columns, guess_mapping
+from annotation.formats.tables.table import Cells
+from annotation.formats.tables.values import as_text
 from annotation.formats.tools.label_studio_answers import Answer, AnswerCell, AnswerReader, answers_in
 from annotation.formats.tools.tool_table import Entries, ToolTable, a_list, an_object, spread
-from annotation.formats.values import as_text
 
 _MOST_VALUES = 200
 _MOST_NAMED = 6

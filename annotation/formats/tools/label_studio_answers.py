@@ -8,10 +8,10 @@ from annotation.core.errors import BadInput, shorten
 from annotation.core.item import Message, part_text
 from annotation.core.records import Mapping, Verdict, Vote
 from annotation.core.rubric import Question, Rubric
-from annotation.formats.labels import LabelReader
-from annotation.formats.table import Cells
+from annotation.formats.records.labels import LabelReader
+from annotation.formats.tables.table import Cells
+from annotation.formats.tables.values import as_text
 from annotation.formats.tools.tool_table import a_list, an_object
-from annotation.formats.values import as_text
 
 
 @dataclass(frozen=True)

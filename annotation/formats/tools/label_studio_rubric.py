@@ -6,10 +6,10 @@ from typing import Any
 from annotation.core.errors import BadInput
 from annotation.core.records import Mapping, Source
 from annotation.core.rubric import Rubric, fold
-from annotation.formats.detect import open_table
-from annotation.formats.rubric_document import Mistake
-from annotation.formats.rubric_rules import build_rubric
-from annotation.formats.rubric_schema import read_entries
+from annotation.formats.rubrics.rubric_document import Mistake
+from annotation.formats.rubrics.rubric_rules import build_rubric
+from annotation.formats.rubrics.rubric_schema import read_entries
+from annotation.formats.tables.detect import open_table
 from annotation.formats.tools.label_studio import Control, LabelStudioExport
 
 _MARKING_TEXT = ("labels", "paragraphlabels")

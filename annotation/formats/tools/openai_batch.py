@@ -6,11 +6,11 @@ from annotation.core.errors import BadInput, choices, shorten
 from annotation.core.records import Mapping, Verdict
 from annotation.core.reply import read_answer
 from annotation.core.rubric import Rubric
-from annotation.formats.labels import LabelReader
-from annotation.formats.mapping import content_columns
-from annotation.formats.table import Cells
+from annotation.formats.records.labels import LabelReader
+from annotation.formats.records.mapping import content_columns
+from annotation.formats.tables.table import Cells
+from annotation.formats.tables.values import as_text, lookup
 from annotation.formats.tools.tool_table import Entries, ToolTable, a_list, an_object, unless_given
-from annotation.formats.values import as_text, lookup
 
 _REPLY = "reply"
 _MOST_MODELS = 20

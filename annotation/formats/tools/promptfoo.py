@@ -6,8 +6,9 @@ from typing import Any
 from annotation.core.item import digest
 from annotation.core.records import Mapping
 from annotation.core.rubric import Rubric
-from annotation.formats.conversations import is_message
-from annotation.formats.table import Cells
+from annotation.formats.records.conversations import is_message
+from annotation.formats.tables.table import Cells
+from annotation.formats.tables.values import as_text, unpacked
 from annotation.formats.tools.scorers import Scorers
 from annotation.formats.tools.tool_table import (
     Entries,
@@ -18,7 +19,6 @@ from annotation.formats.tools.tool_table import (
     spread,
     unless_given,
 )
-from annotation.formats.values import as_text, unpacked
 
 _FAILED_BY_ERROR = 2
 _PATHS_IN_FILE = {"gradingResult.pass": "success", "gradingResult.score": "score"}

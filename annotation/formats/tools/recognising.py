@@ -5,11 +5,11 @@ from contextlib import closing
 from typing import Any
 
 from annotation.core.records import Problem
-from annotation.formats.archive import Archive
-from annotation.formats.json_stream import JsonStream, Unreadable
-from annotation.formats.json_table import json_rows
-from annotation.formats.table import Row
-from annotation.formats.text_file import TextFile
+from annotation.formats.tables.archive import Archive
+from annotation.formats.tables.json_stream import JsonStream, Unreadable
+from annotation.formats.tables.json_table import json_rows
+from annotation.formats.tables.table import Row
+from annotation.formats.tables.text_file import TextFile
 from annotation.formats.tools.inspect_log import HEADERS, EvalFile, InspectLog, is_run, read_sample
 from annotation.formats.tools.label_studio import LabelStudioExport, is_task
 from annotation.formats.tools.openai_batch import BatchOutput, is_batch_line

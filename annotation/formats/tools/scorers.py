@@ -5,8 +5,8 @@ from dataclasses import replace
 from annotation.core.errors import shorten
 from annotation.core.records import Mapping
 from annotation.core.rubric import Rubric, fold
-from annotation.formats.labels import LabelReader
-from annotation.formats.values import as_text, is_blank
+from annotation.formats.records.labels import LabelReader
+from annotation.formats.tables.values import as_text, is_blank
 
 _MOST_VALUES = 100
 

@@ -11,9 +11,9 @@ from annotation.core.errors import BadInput
 from annotation.core.records import Mapping, Problem
 from annotation.core.rubric import Rubric
 from annotation.formats import limits
-from annotation.formats.labels import LabelReader
-from annotation.formats.table import Cells, Row
-from annotation.formats.values import check_json
+from annotation.formats.records.labels import LabelReader
+from annotation.formats.tables.table import Cells, Row
+from annotation.formats.tables.values import check_json
 
 
 @dataclass(frozen=True)

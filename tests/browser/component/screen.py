@@ -14,8 +14,10 @@ from annotation.core.label import Task
 from annotation.core.people import Role
 from annotation.core.project import Settings
 from annotation.core.records import Record
-from annotation.workflows import answering, browsing, importing, projects, rubrics, team
+from annotation.workflows import browsing, projects, rubrics, team
 from annotation.workflows.access import Owner
+from annotation.workflows.imports import importing
+from annotation.workflows.labelling import answering
 
 EXIF_ORIENTATION, TURNED_CLOCKWISE = 274, 6
 TABLET = {"viewport": {"width": 768, "height": 1024}, "has_touch": True}

@@ -1,0 +1,104 @@
+"""Writes an Excel workbook in which text stays text, however it begins and however long it is."""
+
+import re
+from collections import Counter
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from xlsxwriter import Workbook
+from xlsxwriter.exceptions import FileCreateError
+
+from annotation.core.errors import BadInput, shorten
+from annotation.core.item import field_text
+from annotation.formats import limits
+from annotation.formats.exports.export_job import ExportJob
+from annotation.formats.exports.export_table import continuation, table_columns
+from annotation.formats.exports.formulas import keep_apostrophes
+from annotation.formats.tables.table import Cells
+
+# Excel counts a cell in UTF-16 units.
+CELL_UNITS = 32_767
+MOST_ROWS = 1_048_575
+# XlsxWriter writes a control character like _x000D_, and mistakes such a code in the text just before it.
+_MISTAKEN = re.compile(r"(?<=_x[0-9A-Fa-f]{4})(?=_x[0-9A-Fa-f]{4}|[\x00-\x08\x0b-\x1f\ufffe\uffff])")
+# What a spreadsheet shows, and saves, digit for digit.
+_PLAIN_NUMBER = re.compile(r"(?!-?0\.000)-?(?:\d{1,11}|(?=.{3,11}$)\d+\.\d*[1-9])")
+_INSTEAD = "Export as .parquet, .jsonl or .csv."
+
+
+def write_excel(path: Path, job: ExportJob) -> int:
+    columns = _columns(job)
+    places = {column: place for place, column in enumerate(columns)}
+    count = 0
+    with TemporaryDirectory(prefix="goldlabel-") as scratch:
+        book = Workbook(path, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
+        sheet = book.add_worksheet(job.what)
+        # The text format keeps a cell text even after somebody has edited it.
+        text, heading = (book.add_format({"num_format": "@", "bold": bold}) for bold in (False, True))
+        sheet.freeze_panes(1, 1)
+        for column, place in places.items():
+            sheet.set_column(place, place, 60 if column in ("prompt", "response", "messages") else 18)
+            sheet.write_string(0, place, column, heading)
+        try:
+            for count, row in enumerate(job.rows(), 1):
+                for column, cell in _cells(row).items():
+                    _write(sheet, count, places[column], cell, text)
+        finally:
+            _close(book)
+    return count
+
+
+def _close(book: Any) -> None:
+    try:
+        book.close()
+    except FileCreateError as error:
+        raise error.args[0] from None
+
+
+def _columns(job: ExportJob) -> list[str]:
+    """A table's own columns, then those in which long cells continue."""
+    pieces: Counter[str] = Counter()
+    for count, row in enumerate(job.rows(), 1):
+        if count > MOST_ROWS:
+            raise BadInput(f"An Excel sheet holds at most {MOST_ROWS:,} rows. {_INSTEAD}")
+        for column, cell in row.items():
+            pieces[column] = max(pieces[column], len(_pieces(cell)))
+    columns = table_columns(job.what, job.rubric, [dict(pieces)])
+    columns += [continuation(one, number) for one in columns for number in range(2, pieces[one] + 1)]
+    if len(columns) > limits.MAX_COLUMNS:
+        raise BadInput(f"The sheet would have more than {limits.MAX_COLUMNS:,} columns. {_INSTEAD}")
+    if unfit := next((column for column in columns if len(_pieces(column)) > 1), None):
+        raise BadInput(f"An Excel cell cannot hold the column's name {shorten(unfit)!r}. {_INSTEAD}")
+    return columns
+
+
+def _cells(row: Cells) -> Cells:
+    return {
+        continuation(column, number) if number > 1 else column: piece
+        for column, cell in row.items()
+        for number, piece in enumerate(_pieces(cell), 1)
+    }
+
+
+def _pieces(cell: object) -> list[Any]:
+    if cell is None or cell == "":
+        return []
+    if isinstance(cell, bool) or (isinstance(cell, int | float) and _PLAIN_NUMBER.fullmatch(repr(cell))):
+        return [cell]
+    text = keep_apostrophes(field_text(cell))
+    pieces = []
+    for part in _MISTAKEN.split(text) if "_x" in text else [text]:
+        units = len(part) if part.isascii() else len(part.encode("utf-16-le")) // 2
+        step = CELL_UNITS if units <= CELL_UNITS or units == len(part) else CELL_UNITS // 2
+        pieces += [part[start : start + step] for start in range(0, len(part), step)]
+    return pieces
+
+
+def _write(sheet: Any, row: int, column: int, cell: object, text_format: object) -> None:
+    if isinstance(cell, str):
+        sheet.write_string(row, column, cell, text_format)
+    elif isinstance(cell, bool):
+        sheet.write_boolean(row, column, cell)
+    else:
+        sheet.write_number(row, column, cell)

@@ -1,0 +1,30 @@
+"""What a writer is given: lines that it may walk more than once, and their images."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+
+from annotation.core.item import Image
+from annotation.core.release import Stamp
+from annotation.core.rubric import Rubric
+from annotation.formats.exports.export_lines import Line, What, with_images
+from annotation.formats.exports.export_table import line_to_row
+from annotation.formats.tables.table import Cells
+
+
+@dataclass(frozen=True)
+class ExportJob:
+    """`lines` refer to images by hash, and are the same on every call. A release has `stamp` and `card`."""
+
+    what: What
+    rubric: Rubric
+    lines: Callable[[], Iterable[Line]]
+    image: Callable[[str], Image]
+    stamp: Stamp | None = None
+    card: str | None = None
+
+    def whole_lines(self) -> Iterator[Line]:
+        return (with_images(line, self.image) for line in self.lines())
+
+    def rows(self, *, whole: bool = True) -> Iterator[Cells]:
+        """Rows that are not whole lack their images, which is enough to find the columns."""
+        return (line_to_row(line, self.rubric) for line in (self.whole_lines() if whole else self.lines()))

@@ -1,0 +1,148 @@
+"""Reads an exported release back into the lines that its hash is of, whatever its format."""
+
+import hashlib
+import json
+import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from annotation.core.errors import BadInput
+from annotation.core.records import Mapping, Problem, Source
+from annotation.core.release import Stamp
+from annotation.core.split import Split
+from annotation.formats.exports import dataset_layout as layout
+from annotation.formats.exports.export_inspect import inspect_sample
+from annotation.formats.exports.export_lines import Line
+from annotation.formats.exports.export_table import row_as_text, row_to_gold
+from annotation.formats.exports.export_text import json_line
+from annotation.formats.records.own_export import recognise
+from annotation.formats.tables.archive import Archive, save
+from annotation.formats.tables.detect import open_table
+from annotation.formats.tables.values import as_text
+
+
+@dataclass
+class Copy:
+    """`lines` holds a digest of each line, by id. `faults` is what is wrong whatever the hash."""
+
+    sha256: str = ""
+    items: int = 0
+    lines: dict[str, bytes] = field(default_factory=dict)
+    splits: set[str] = field(default_factory=set)
+    stamp: Stamp | None = None
+    faults: list[str] = field(default_factory=list)
+
+
+def line_digest(line: Line) -> bytes:
+    return hashlib.sha256(json_line(line)).digest()
+
+
+def read_copy(source: Source) -> Copy:
+    try:
+        with _dataset(source.path) as folder:
+            return _read_folder(folder) if folder else _read_file(source.path)
+    except BadInput as error:
+        raise BadInput(f"{source.name}: {error}") from None
+
+
+def _read_file(path: Path, visit: Callable[[Line], None] = lambda line: None) -> Copy:
+    copy, content = Copy(), hashlib.sha256()
+    for line in _gold_lines(path):
+        if isinstance(line, Problem):
+            copy.faults.append(f"{line.place}: {line.message}")
+            continue
+        visit(line)
+        data = json_line(line)
+        content.update(data)
+        copy.items += 1
+        copy.lines[as_text(line.get("id"))] = hashlib.sha256(data).digest()
+        copy.splits.add(as_text(line.get("split")))
+    copy.sha256 = content.hexdigest()
+    return copy
+
+
+def _gold_lines(path: Path) -> Iterator[Line | Problem]:
+    with ExitStack() as files:
+        table = open_table(Source(path, path.name, None), Mapping(), files).table
+        own = recognise(table, Mapping())
+        if own is None or own.what != "gold":
+            raise BadInput("This is no goldlabel export of gold, and only that has a hash.")
+        for row in files.enter_context(closing(table.rows())):
+            if isinstance(row, Problem) or not own.is_table:
+                yield row if isinstance(row, Problem) else row.cells
+                continue
+            try:
+                yield row_to_gold(row_as_text(row.cells, from_spreadsheet=own.is_spreadsheet))
+            except BadInput as error:
+                yield Problem(row.place, str(error))
+
+
+@contextmanager
+def _dataset(path: Path) -> Iterator[Path | None]:
+    """The dataset folder that a path is, or holds as a zip; None for any other file."""
+    if path.is_dir():
+        if not (path / layout.GOLD).is_file():
+            raise BadInput(f"This folder has no {layout.GOLD}. Name a dataset folder, or one exported file.")
+        yield path
+    elif not zipfile.is_zipfile(path):
+        yield None
+    else:
+        with closing(Archive(path)) as archive, TemporaryDirectory(prefix="goldlabel-") as scratch:
+            start = layout.dataset_in(archive.names)
+            for name in layout.FILES:
+                if start is not None and start + name in archive.names:
+                    Path(scratch, name).parent.mkdir(exist_ok=True)
+                    save(archive.chunks(start + name), Path(scratch, name))
+            yield None if start is None else Path(scratch)
+
+
+def _read_folder(folder: Path) -> Copy:
+    """The other files are held against the gold itself, since a list of their hashes could be edited too."""
+    tables = {layout.parquet_file(part): hashlib.sha256() for part in layout.PARTS}
+    expected = tables | {layout.inspect_file(part): hashlib.sha256() for part in layout.PARTS}
+
+    def expect(line: Line) -> None:
+        # An edited line may lack any key, or hold anything under it. Its hash will tell.
+        with suppress(LookupError, TypeError):
+            part = line["split"] or layout.UNSPLIT
+            expected[layout.parquet_file(part)].update(json_line(line))
+            expected[layout.inspect_file(part)].update(json_line(inspect_sample(line)))
+
+    copy = _read_file(folder / layout.GOLD, expect)
+    if (folder / layout.STAMP).exists():
+        copy.stamp = _stamp(folder / layout.STAMP)
+        copy.faults += [] if copy.stamp else [f"{layout.STAMP} is damaged."]
+    for name, content in expected.items():
+        if _hash_of(folder / name, is_table=name in tables) != content.hexdigest():
+            copy.faults.append(f"{name} is missing, or does not hold what {layout.GOLD} does.")
+    return copy
+
+
+def _hash_of(path: Path, *, is_table: bool) -> str | None:
+    """That of no lines for a file that is not there, and None for one that is damaged."""
+    content = hashlib.sha256()
+    try:
+        if path.exists() and is_table:
+            copy = _read_file(path)
+            return None if copy.faults else copy.sha256
+        if path.exists():
+            with path.open("rb") as file:
+                for line in file:
+                    content.update(json_line(json.loads(line)))
+    except (BadInput, OSError, ValueError, RecursionError):
+        return None
+    return content.hexdigest()
+
+
+def _stamp(path: Path) -> Stamp | None:
+    try:
+        given = json.loads(path.read_bytes())
+        split = Split(given["split"]) if given["split"] else None
+        return Stamp(
+            str(given["project"]), str(given["release"]), split, given["names"], str(given["sha256"])
+        )
+    except (OSError, ValueError, LookupError, TypeError, RecursionError):
+        return None

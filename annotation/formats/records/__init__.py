@@ -1,0 +1,1 @@
+"""From rows to items, with their labels and verdicts."""

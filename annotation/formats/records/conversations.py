@@ -1,0 +1,164 @@
+"""OpenAI, Anthropic and ShareGPT conversations, and our own, as messages of one shape."""
+
+import ast
+import json
+from typing import Any
+
+from annotation.core.errors import BadInput, shorten
+from annotation.core.item import Message, Part, ToolCallPart, ToolResultPart
+from annotation.formats.records.images import ItemImages
+from annotation.formats.tables.json_stream import not_json
+from annotation.formats.tables.values import as_text, is_blank, parse_json, unpacked
+
+_ROLES = {
+    "human": "user",
+    "gpt": "assistant",
+    "chatgpt": "assistant",
+    "ai": "assistant",
+    "bot": "assistant",
+    "model": "assistant",
+    "function": "tool",
+    "function_response": "tool",
+    "observation": "tool",
+}
+# OpenAI's Responses API lists these among the messages, without a role.
+_ROLE_OF_TYPE = {"function_call": "assistant", "reasoning": "assistant", "function_call_output": "tool"}
+_CONTENT_KEYS = ("content", "value", "parts", "text")
+_REASONING_KEYS = ("reasoning_content", "reasoning", "thinking")
+_SHAPE = 'Write a list such as [{"role": "user", "content": "…"}].'
+
+
+def is_message(value: object) -> bool:
+    return isinstance(value, dict) and ("role" in value or {"from", "value"} <= value.keys())
+
+
+def read_conversation(cell: object, images: ItemImages) -> list[Message]:
+    value = _parse(cell) if isinstance(cell, str) else cell
+    if isinstance(value, dict) and isinstance(value.get("messages"), list):
+        # A whole request, where Anthropic keeps the system prompt apart.
+        system = [{"role": "system", "content": value["system"]}] if value.get("system") else []
+        value = system + value["messages"]
+    if not isinstance(value, list):
+        raise BadInput(f"{shorten(as_text(value))!r} is not a conversation. {_SHAPE}")
+    return [_message(number, one, images) for number, one in enumerate(value, 1)]
+
+
+def read_parts(content: object, images: ItemImages) -> list[Part]:
+    if content is None:
+        return []
+    blocks = content if isinstance(content, list) else [content]
+    return [part for block in blocks for part in _block(block, images)]
+
+
+def _parse(text: str) -> Any:
+    try:
+        return parse_json(text)
+    except json.JSONDecodeError as error:
+        fault = not_json(error) if text.lstrip().startswith(("[", "{")) else _SHAPE
+    try:
+        # pandas writes a list into a cell the way Python prints it.
+        return parse_json(json.dumps(ast.literal_eval(text.strip())))
+    except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+        raise BadInput(f"{shorten(text)!r} is not a conversation. {fault}") from None
+
+
+def _message(number: int, value: Any, images: ItemImages) -> Message:
+    given = value if isinstance(value, dict) else {}
+    role = as_text(given.get("role") or given.get("from")).strip().lower()
+    if not role and (implied := _ROLE_OF_TYPE.get(as_text(given.get("type")))):
+        return {"role": implied, "content": _block(given, images)}
+    if not role:
+        raise BadInput(f"Message {number} has no role. {_SHAPE}")
+    role = _ROLES.get(role, role)
+    content = next((given[key] for key in _CONTENT_KEYS if key in given), None)
+    if role in ("function_call", "tool_call"):
+        return {"role": "assistant", "content": _sharegpt_calls(content)}
+    parts = read_parts(content, images)
+    if role == "tool" and not any(part["type"] == "tool_result" for part in parts):
+        return {"role": role, "content": _tool_result(given, parts)}
+    parts = _with_openai_fields(given, parts)
+    if not parts and not given.keys() & set(_CONTENT_KEYS):
+        rest = {key: one for key, one in given.items() if key not in ("role", "from")}
+        parts = [_text(rest)] if rest else []
+    return {"role": role, "content": parts}
+
+
+def _with_openai_fields(message: dict[str, Any], content: list[Part]) -> list[Part]:
+    thought = next((message[key] for key in _REASONING_KEYS if message.get(key)), None)
+    before: list[Part] = [{"type": "reasoning", "text": as_text(thought)}] if thought else []
+    calls = message.get("tool_calls") or message.get("function_call") or []
+    after = [_text(message["refusal"])] if isinstance(message.get("refusal"), str) else []
+    after += [_tool_call(call) for call in (calls if isinstance(calls, list) else [calls])]
+    if after and content == [_text("")]:
+        content = []
+    return before + content + after
+
+
+def _block(block: Any, images: ItemImages) -> list[Part]:
+    match block:
+        case {"type": "text" | "input_text" | "output_text", "text": str(text)}:
+            return [_text(text)]
+        case {"type": "refusal", "refusal": str(text)}:
+            return [_text(text)]
+        case {"text": str(text)} if len(block) == 1:
+            return [_text(text)]
+        case {"type": "thinking" | "reasoning"} if (thought := _thought(block)) is not None:
+            return [{"type": "reasoning", "text": thought}]
+        case {"type": "image" | "image_url" | "input_image"} if source := _image_source(block):
+            return [images.part(source)]
+        case {"type": "tool_use" | "server_tool_use" | "tool_call" | "function_call"}:
+            return [_tool_call(block)]
+        case {"type": "tool_result" | "function_call_output"}:
+            content = next((block[key] for key in ("text", "content", "output") if key in block), None)
+            return _tool_result(block, read_parts(content, images))
+    # What we do not know may be just what the annotator must see.
+    return [_text(block)]
+
+
+def _text(value: object) -> Part:
+    return {"type": "text", "text": as_text(value)}
+
+
+def _thought(block: dict[str, Any]) -> str | None:
+    return next((block[k] for k in ("text", *_REASONING_KEYS) if isinstance(block.get(k), str)), None)
+
+
+def _image_source(block: dict[str, Any]) -> object:
+    return next((block[k] for k in ("image", "image_url", "source", "url", "path") if block.get(k)), None)
+
+
+def _first_text(value: dict[str, Any], *keys: str) -> str | None:
+    return next((as_text(value[key]) for key in keys if value.get(key) is not None), None)
+
+
+def _tool_call(call: Any) -> Part:
+    if not isinstance(call, dict):
+        return _text(call)
+    function = call["function"] if isinstance(call.get("function"), dict) else call
+    name = _first_text(function, "name", "function")
+    if name is None:
+        return _text(call)
+    arguments = _first_text(function, "arguments", "input", "args", "parameters") or ""
+    return ToolCallPart(
+        type="tool_call", id=_first_text(call, "call_id", "id"), name=name, arguments=arguments
+    )
+
+
+def _sharegpt_calls(content: object) -> list[Part]:
+    calls = unpacked(content)
+    return [
+        _tool_call(call) for call in (calls if isinstance(calls, list) else [calls]) if not is_blank(call)
+    ]
+
+
+def _tool_result(given: dict[str, Any], content: list[Part]) -> list[Part]:
+    """The result's text as one part; its images follow it."""
+    result = ToolResultPart(
+        type="tool_result",
+        id=_first_text(given, "tool_call_id", "tool_use_id", "call_id", "id"),
+        name=_first_text(given, "name"),
+        text="\n".join(part["text"] for part in content if part["type"] == "text"),
+    )
+    if isinstance(given.get("is_error"), bool):
+        result["is_error"] = given["is_error"]
+    return [result, *(part for part in content if part["type"] != "text")]

@@ -1,0 +1,173 @@
+"""Cells as people's answers, judges' verdicts and scores, through `--map`."""
+
+import math
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from annotation.core.answers import checked_answer
+from annotation.core.errors import BadInput, NotFound, choices, shorten
+from annotation.core.item import Message
+from annotation.core.records import Mapping, Verdict, Vote
+from annotation.core.rubric import Question, Rubric, fold
+from annotation.formats.records.mapping import label_columns
+from annotation.formats.tables.table import Cells
+from annotation.formats.tables.values import as_text, is_blank, json_text, lookup, plain, unpacked
+
+_INVISIBLE = re.compile("[\u200b-\u200f\u2060\ufeff]")
+_WHOLE_NUMBER = re.compile(r"(-?\d+)[.,]0{1,2}")
+_NO_SCORE = {"nan", "na", "n/a", "#n/a", "null", "none"}
+# 0,75 can only be a fraction, while 1,234 may be a thousand.
+_DECIMAL_COMMA = re.compile(r"[-+]?(?:0,\d+|\d+,(?:\d{1,2}|\d{4,}))(?:e[-+]?\d+)?")
+
+
+class LabelReader:
+    def __init__(self, mapping: Mapping, rubric: Rubric, further: Sequence[Question] = ()) -> None:
+        """`further` are other questions that the file answers, so that `--map` may name their labels."""
+        self._further = further
+        self.mapping = mapping
+        self.rubric = rubric
+        self.question = self.find_question(mapping.question)
+        if mapping.judges and self.question.type == "spans":
+            raise BadInput(f"A judge's verdict cannot be spans, as {self.question.id!r} asks. Drop --judge.")
+        # By column (None for every column) and value.
+        self._meanings: dict[tuple[str | None, str], str] = {}
+        for entry in mapping.value_map:
+            self._add_meaning(entry)
+
+    def find_question(self, question_id: str | None) -> Question:
+        try:
+            return self.rubric.question(question_id)
+        except NotFound as error:
+            raise BadInput(str(error)) from None
+
+    def votes(self, cells: Cells, messages: list[Message]) -> list[Vote]:
+        votes = []
+        for column in self.mapping.labels:
+            if answers := self._answers(cells, column, messages):
+                named_in = self.mapping.annotator
+                person = as_text(lookup(cells, named_in)).strip() if named_in else column
+                if not person:
+                    raise BadInput(f"There is a label, but {named_in!r} is empty. Fill in who gave it.")
+                votes.append(Vote(person, answers))
+        return votes
+
+    def final(self, cells: Cells, messages: list[Message]) -> dict[str, Any] | None:
+        return self._answers(cells, self.mapping.final, messages) if self.mapping.final else None
+
+    def verdicts(self, cells: Cells) -> list[Verdict]:
+        judges, scores = self.mapping.judges, self.mapping.scores
+        verdicts = []
+        for judge in {**judges, **scores}:
+            said = lookup(cells, judges[judge]) if judge in judges else None
+            score = read_score(lookup(cells, scores[judge]), scores[judge]) if judge in scores else None
+            if not is_blank(said):
+                label = self.verdict_label(self.question, said, judges[judge])
+                verdicts.append(Verdict(judge, self.question.id, label, as_text(said), score))
+            elif score is not None:
+                verdicts.append(Verdict(judge, self.question.id, None, None, score))
+        return verdicts
+
+    def answer(self, question: Question, value: object, column: str, messages: list[Message]) -> Any:
+        """A person's answer as it is stored; None for an empty cell."""
+        if is_blank(value) or (question.type != "text" and is_blank(value := unpacked(value))):
+            return None
+        if question.type == "text":
+            return checked_answer(question, as_text(value), messages)
+        if question.type == "spans":
+            return checked_answer(question, value, messages) if messages else _unchecked_spans(value)
+        if question.type == "multiple":
+            if isinstance(value, str) and not self.label(question, value, column):
+                value = re.split(r"[;|,]", value)
+            listed = value if isinstance(value, list) else [value]
+            chosen = [self._known_label(question, one, column) for one in listed if not is_blank(one)]
+            return checked_answer(question, chosen, messages) or None
+        return self._known_label(question, value, column)
+
+    def label(self, question: Question, value: object, column: str) -> str | None:
+        return next(filter(None, map(question.match, self._names(value, column))), None)
+
+    def verdict_label(self, question: Question, value: object, column: str) -> str | None:
+        if question is self.rubric.main and question.type in ("single", "ordinal"):
+            return next(filter(None, map(self.rubric.match_verdict, self._names(value, column))), None)
+        try:
+            answer = self.answer(question, value, column, [])
+        except BadInput:
+            return None
+        return json_text(answer) if isinstance(answer, list) else as_text(answer) or None
+
+    def _answers(self, cells: Cells, column: str, messages: list[Message]) -> dict[str, Any] | None:
+        answer = self.answer(self.question, lookup(cells, column), column, messages)
+        return None if answer is None else {self.question.id: answer}
+
+    def _known_label(self, question: Question, value: object, column: str) -> str:
+        if label := self.label(question, value, column):
+            return label
+        wrong = shorten(as_text(value))
+        raise BadInput(
+            f"{wrong!r} in {column!r} is not a label of {question.id!r}. "
+            f"{choices(wrong, question.label_ids)} "
+            "Correct the cell, or say what it means with --map VALUE=LABEL."
+        )
+
+    def _names(self, value: object, column: str) -> list[str]:
+        """What a cell may mean, the likeliest first."""
+        if isinstance(value, list) and len(value) == 1:
+            value = value[0]
+        text = as_text(value)
+        key = _key(text)
+        mapped = self._meanings.get((column, key)) or self._meanings.get((None, key))
+        return [mapped, text, key] if mapped else [text, key]
+
+    def _add_meaning(self, entry: str) -> None:
+        value, _, label = entry.rpartition("=")
+        if not value.strip():
+            raise BadInput(f"--map {entry!r} has no value. Write VALUE=LABEL or COLUMN:VALUE=LABEL.")
+        for_judges = self.question is self.rubric.main and self.rubric.match_verdict(label)
+        if not for_judges and not any(one.match(label) for one in (self.question, *self._further)):
+            raise BadInput(
+                f"--map {entry!r}: {label!r} is no label. {choices(label, self.question.label_ids)}"
+            )
+        # A value may hold a colon itself, so what stands before one need not be a column.
+        meant: list[tuple[str | None, str]] = [(None, _key(value))]
+        for colon in re.finditer(":", value):
+            name, rest = fold(value[: colon.start()]), _key(value[colon.end() :])
+            meant += [(column, rest) for column in label_columns(self.mapping) if fold(column) == name]
+        for key in meant:
+            if fold(self._meanings.setdefault(key, label)) != fold(label):
+                raise BadInput(f"--map gives {value!r} two meanings. Keep one.")
+
+
+def _key(text: str) -> str:
+    """pandas writes 1 as 1.0 as soon as its column has a gap."""
+    key = fold(_INVISIBLE.sub("", text))
+    return whole[1] if (whole := _WHOLE_NUMBER.fullmatch(key)) else key
+
+
+def read_score(value: object, column: str) -> float | None:
+    text = as_text(value).strip().lower().replace("−", "-")
+    if not text or text in _NO_SCORE:
+        return None
+    text = {"true": "1", "false": "0"}.get(text, text)
+    number = text.removesuffix("%").strip()
+    try:
+        score = float(number.replace(",", ".") if _DECIMAL_COMMA.fullmatch(number) else number)
+        score = float(f"{score / 100:.15g}") if text.endswith("%") else score
+    except ValueError:
+        score = math.nan
+    if not math.isfinite(score):
+        raise BadInput(
+            f"{shorten(as_text(value))!r} in {column!r} is not a score. "
+            "Write a number such as 0.75, or leave the cell empty."
+        )
+    return score
+
+
+def _unchecked_spans(value: object) -> Any:
+    """Without the item's content only their form can be checked."""
+    form = {"message": int, "part": int, "start": int, "end": int, "quote": str}
+    if isinstance(value, list) and all(
+        isinstance(span, dict) and {key: type(one) for key, one in span.items()} == form for span in value
+    ):
+        return plain(value)
+    raise BadInput("Spans must be a JSON list, each with message, part, start, end and quote.")

@@ -1,0 +1,140 @@
+"""Turns the options of an import into the columns of one file, guessing content and id but never labels."""
+
+import re
+from dataclasses import replace
+
+from annotation.core.errors import BadInput, choices
+from annotation.core.records import Mapping
+from annotation.core.rubric import fold
+from annotation.formats.records.columns import (
+    USUAL_NAMES,
+    conversation_column,
+    find_column,
+    is_pattern,
+    is_usual_name,
+    match_columns,
+)
+from annotation.formats.tables.table import Table
+
+PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
+CONTENT = ("prompt", "response", "messages", "image")
+
+
+def guess_mapping(columns: list[str]) -> Mapping:
+    def usual(role: str) -> str | None:
+        named = (c for name in USUAL_NAMES[role] for c in (name, *columns) if fold(c) == name)
+        return next((column for column in named if column in columns), None)
+
+    return Mapping(
+        id=usual("id"),
+        prompt=usual("prompt"),
+        response=usual("response"),
+        messages=usual("messages"),
+        image=usual("image"),
+    )
+
+
+def resolve_mapping(given: Mapping, table: Table) -> Mapping:
+    """None asks for a guess; "" says that there is no such column."""
+    _check_options(given)
+    guess = _guess(given, table)
+
+    def column(name: str | None, option: str, guessed: str | None = None) -> str | None:
+        name = guessed if name is None else name
+        return find_column(table, name, option) if name else None
+
+    found = replace(
+        given,
+        id=_template(guess.id if given.id is None else given.id, "--id", given, table),
+        group=_template(given.group, "--group", given, table),
+        prompt=column(given.prompt, "--prompt", guess.prompt),
+        response=column(given.response, "--response", guess.response),
+        messages=column(given.messages, "--messages", guess.messages),
+        image=column(given.image, "--image", guess.image),
+        annotator=column(given.annotator, "--annotator"),
+        final=column(given.final, "--final"),
+        judges={name: find_column(table, one, "--judge") for name, one in given.judges.items()},
+        scores={name: find_column(table, one, "--score") for name, one in given.scores.items()},
+        labels=[],
+    )
+    found = replace(found, labels=_label_columns(given.labels, found, table))
+    if found.annotator and len(found.labels) != 1:
+        raise BadInput("--annotator needs exactly one --label: the column of that person's label.")
+    if found.labels_only and not found.id:
+        raise BadInput(f"--labels-only needs the items' ids. Add --id COLUMN. {choices('id', table.columns)}")
+    if not found.labels_only and not content_columns(found):
+        raise BadInput(
+            "No column has a usual name for content. Name them with --prompt and --response, or --messages; "
+            f"for a file without content add --labels-only. {choices('', table.columns)}"
+        )
+    return found
+
+
+def content_columns(mapping: Mapping) -> list[str]:
+    return [column for role in CONTENT if (column := getattr(mapping, role))]
+
+
+def label_columns(mapping: Mapping) -> list[str]:
+    """The columns of people's labels, final labels and verdicts."""
+    return [*mapping.labels, *filter(None, [mapping.final]), *mapping.judges.values()]
+
+
+def taken_columns(mapping: Mapping) -> list[str]:
+    """The columns that are not metadata."""
+    others = [*content_columns(mapping), *label_columns(mapping), *mapping.scores.values()]
+    # What a template or the group draws on is worth grouping by, so it stays.
+    kept = {mapping.group, *PLACEHOLDER.findall(mapping.group or ""), *PLACEHOLDER.findall(mapping.id or "")}
+    whole_id = mapping.id if mapping.id not in kept and not PLACEHOLDER.search(mapping.id or "") else None
+    return list(dict.fromkeys(filter(None, [*others, mapping.annotator, whole_id])))
+
+
+def _check_options(given: Mapping) -> None:
+    if given.labels_only and content_columns(given):
+        raise BadInput("--labels-only reads no content. Leave it out, or the columns of content.")
+    if not all(name.strip() for name in (*given.judges, *given.scores)):
+        raise BadInput("A judge needs a name. Write --judge NAME=COLUMN or --score NAME=COLUMN.")
+    if not all(key.strip() for key in given.constants):
+        raise BadInput("--set needs a key. Write --set KEY=VALUE.")
+
+
+def _guess(given: Mapping, table: Table) -> Mapping:
+    named = [*content_columns(given), *label_columns(given), *given.scores.values(), given.annotator]
+    taken = {fold(name) for name in named if name}
+    guess = guess_mapping([column for column in table.columns if fold(column) not in taken])
+    if given.labels_only:
+        return Mapping(id=guess.id)
+    if given.messages is None and not content_columns(given) and not content_columns(guess):
+        return replace(guess, messages=conversation_column(table))
+    if given.messages:
+        return replace(guess, prompt=None, response=None)
+    return replace(guess, messages=None) if given.prompt else guess
+
+
+def _template(text: str | None, option: str, given: Mapping, table: Table) -> str | None:
+    """A column's name, or a template such as `{model}/{id}` with the names as the file spells them."""
+    if not text:
+        return None
+    if not PLACEHOLDER.search(text) or text in table.columns:
+        is_constant = text in given.constants and text not in table.columns
+        return f"{{{text}}}" if is_constant else find_column(table, text, option)
+
+    def spelled(found: re.Match[str]) -> str:
+        return found[0] if found[1] in given.constants else f"{{{find_column(table, found[1], option)}}}"
+
+    return PLACEHOLDER.sub(spelled, text)
+
+
+def _label_columns(names: list[str], found: Mapping, table: Table) -> list[str]:
+    # The pattern 'r*' is not meant to catch `response`.
+    taken = {*taken_columns(found), found.id, found.group, *PLACEHOLDER.findall(found.id or "")}
+    columns = []
+    for name in names:
+        if is_pattern(name) and name not in table.columns:
+            matched = [c for c in match_columns(table, name) if c not in taken and not is_usual_name(c)]
+            if not matched:
+                raise BadInput(f"--label: no column matches {name!r}. {choices(name, table.columns)}")
+            nested = set(matched).difference(table.columns)
+            columns += [one if one in nested else find_column(table, one, "--label") for one in matched]
+        else:
+            columns.append(find_column(table, name, "--label"))
+    return list(dict.fromkeys(columns))

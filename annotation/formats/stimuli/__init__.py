@@ -1,0 +1,1 @@
+"""The files that rendering and collecting read and write."""

@@ -1,0 +1,130 @@
+"""Reads CSV and TSV. Every cell stays text, and a row that does not fit the header is a problem."""
+
+import csv
+from collections.abc import Generator, Iterator
+from typing import TextIO
+
+from annotation.core.errors import BadInput
+from annotation.core.records import Problem
+from annotation.formats import limits
+from annotation.formats.tables.csv_layout import find_layout
+from annotation.formats.tables.header import Header, extent
+from annotation.formats.tables.table import Row
+from annotation.formats.tables.text_file import CHUNK, TextFile
+
+_QUOTING = 'Put the whole cell in quotes, and write a quote inside it as "".'
+
+
+class CsvTable:
+    text_only = True
+
+    def __init__(self, file: TextFile) -> None:
+        # The module's own limit is 131,072 characters, for the whole process.
+        csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_ROW_CHARACTERS, CHUNK))
+        self._file = file
+        self._layout = find_layout(file.head(CHUNK // 4))
+        self._header = Header(self._layout.header, self._layout.header_row, self._layout.has_title)
+        self._width = self._header.width
+        self.columns = self._header.columns
+        self.repeated = self._header.repeated
+        self.notes = [*file.notes, *self._header.notes]
+        self._noted: set[str] = set()
+
+    def fraction_read(self) -> float:
+        return self._file.fraction_read()
+
+    def rows(self) -> Generator[Row | Problem, None, None]:
+        layout = self._layout
+        with self._file.open() as text:
+            if layout.declared:
+                text.readline()
+            lines = _Lines(text)
+            reader = csv.reader(
+                lines, delimiter=layout.separator, skipinitialspace=layout.spaced, strict=True
+            )
+            number = 0
+            while True:
+                number += 1
+                lines.start_row(number)
+                try:
+                    cells = next(reader, None)
+                except csv.Error:
+                    cells = self._unquoted(lines.of_row) if number > layout.header_row else []
+                    if cells is None or (not cells and len(lines.of_row) > 1):
+                        yield _quote_problem(number, len(lines.of_row))
+                        if len(lines.of_row) > 1:
+                            return
+                        continue
+                if cells is None:
+                    return
+                if number > layout.header_row and (row := self._row(f"row {number}", cells, lines.of_row)):
+                    yield row
+
+    def _unquoted(self, lines: list[str]) -> list[str] | None:
+        """Many programs write TSV with no quoting at all, so that a cell may be `"Hi," she said`."""
+        cells = lines[0].rstrip("\r\n").split("\t")
+        fits = self._layout.separator == "\t" and len(lines) == 1 and len(cells) == self._width
+        return cells if fits and lines[0].count('"') % 2 == 0 else None
+
+    def _row(self, place: str, cells: list[str], lines: list[str]) -> Row | Problem | None:
+        filled = extent(cells)
+        if not filled:
+            return None
+        if filled > self._width or len(cells) < self._width:
+            found = filled if filled > self._width else len(cells)
+            way_out = (
+                f"Put a cell that holds {self._layout.separator!r} in quotes, or name the further column."
+                if filled > self._width
+                else "Complete the row if it is cut off, or delete it if it is no item."
+            )
+            cell_s = "cell" if found == 1 else "cells"
+            return Problem(place, f"The row has {found} {cell_s}, but the header {self._width}. {way_out}")
+        if self._header.stands_again_in(cells):
+            self._note("header", f"The header stands again in {place}; such rows were left out.")
+            return None
+        # Two stray quotes make valid CSV of several rows. Nothing can tell that from a long cell for sure.
+        gaps = len(cells) - 1
+        if len(lines) > 1 and gaps and all(line.count(self._layout.separator) == gaps for line in lines):
+            self._note("quotes", f"The {len(lines)} lines of {place} each look like a row: check its quotes.")
+        return Row(place, dict(zip(self.columns, cells, strict=False)))
+
+    def _note(self, kind: str, note: str) -> None:
+        if kind not in self._noted:
+            self._noted.add(kind)
+            self.notes.append(note)
+
+
+class _Lines(Iterator[str]):
+    """Feeds the csv module, remembering the lines of the current row and holding them to the limit."""
+
+    def __init__(self, text: TextIO) -> None:
+        self._text = text
+        self.start_row(0)
+
+    def start_row(self, number: int) -> None:
+        self.of_row: list[str] = []
+        self._number = number
+        self._room = limits.MAX_ROW_CHARACTERS
+
+    def __next__(self) -> str:
+        line = self._text.readline(self._room + 1)
+        # Some DOS programs end a file with Ctrl-Z.
+        if line in ("", "\x1a"):
+            raise StopIteration
+        self._room -= len(line)
+        if self._room < 0:
+            raise BadInput(
+                f"Row {self._number} has more than {limits.MAX_ROW_CHARACTERS:,} characters. "
+                "Shorten it, or close a quote that is open there."
+            )
+        self.of_row.append(line)
+        return line
+
+
+def _quote_problem(number: int, lines: int) -> Problem:
+    if lines == 1:
+        return Problem(f"row {number}", f"A quote is not closed, or text follows the closing one. {_QUOTING}")
+    return Problem(
+        f"row {number}",
+        f"A quote opens here and is not properly closed, so the rows below cannot be told apart. {_QUOTING}",
+    )

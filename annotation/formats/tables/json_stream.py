@@ -1,0 +1,173 @@
+"""Takes the entries of a JSON array from a file one at a time, also from inside a large object.
+
+ijson would stream too, but it respells numbers (the id 1e5), refuses NaN and alters lone surrogates.
+"""
+
+import json
+import re
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any, Protocol
+
+from annotation.core.errors import BadInput
+from annotation.formats import limits
+from annotation.formats.tables.values import DECODER, TOO_DEEP
+
+_CHUNK = 1 << 16
+# No literal or escape is longer, so an error further from the buffer's end is not due to that end.
+_LONGEST_TOKEN = 16
+_NOT_SPACE = re.compile(r"[^ \t\r\n\x1a]")
+
+
+class Unreadable(BadInput):
+    """A fault after which the next entry cannot be found."""
+
+
+def not_json(error: json.JSONDecodeError) -> str:
+    if error.msg.startswith("Unterminated") or error.pos >= len(error.doc.rstrip()):
+        return "The JSON is cut off. Complete this item or remove it."
+    near = error.doc[max(0, error.pos - 15) : error.pos + 15]
+    return f"This is not valid JSON: {error.msg.removesuffix(' at').lower()}, near {near!r}. Correct it."
+
+
+def too_long() -> str:
+    return (
+        f"One JSON object has more than {limits.MAX_ROW_CHARACTERS:,} characters. "
+        "Shorten it or, if it holds all the items, write them as JSON Lines."
+    )
+
+
+class _Readable(Protocol):
+    def read(self, size: int, /) -> str: ...
+
+
+class JsonStream:
+    def __init__(self, text: _Readable) -> None:
+        self._text = text
+        self._buffer = ""
+        self._at = 0
+        self.line = 1
+
+    def values(self) -> Iterator[tuple[int, Any, str]]:
+        """The line, value and text of each entry of an array, or of each value in a row of them."""
+        if self._peek() != "[":
+            while self._peek():
+                yield self._value()
+            return
+        for _ in self.entries():
+            yield self._value()
+        if self._peek():
+            raise Unreadable("More follows the closing ]. Write one array, or one object on each line.")
+
+    def value(self) -> Any:
+        self._peek()
+        return self._value()[1]
+
+    def entries(self) -> Iterator[int]:
+        """Stops before each entry of the array that comes next, for the caller to read it."""
+        if self._peek() == "[":
+            yield from self._members("]")
+
+    def seek(self, path: Sequence[str]) -> bool:
+        """Moves to the value under these keys, if there is one."""
+        for wanted in path:
+            for key in self._keys():
+                if key == wanted:
+                    break
+                self._skip()
+            else:
+                return False
+        return True
+
+    def fields(self, wanted: Collection[str]) -> dict[str, Any]:
+        """Some keys of the object that comes next. The others may be of any size."""
+        if self._peek() != "{":
+            raise Unreadable("A JSON object is missing here. Is the file cut off? Copy it again.")
+        found = {}
+        for key in self._keys():
+            if key in wanted:
+                found[key] = self.value()
+            else:
+                self._skip()
+        return found
+
+    def _keys(self) -> Iterator[str]:
+        for _ in self._members("}") if self._peek() == "{" else ():
+            key = self.value()
+            if not isinstance(key, str) or self._peek() != ":":
+                raise Unreadable("A key or its colon is missing. Is the file cut off? Complete it.")
+            self._advance(self._at + 1)
+            yield key
+
+    def _members(self, closing: str) -> Iterator[int]:
+        self._advance(self._at + 1)
+        number = 0
+        while self._peek() != closing:
+            number += 1
+            yield number
+            if self._peek() == ",":
+                self._advance(self._at + 1)
+            elif self._peek() != closing:
+                raise Unreadable(
+                    f"A comma or the closing {closing} is missing. Is the file cut off? Complete it."
+                )
+        self._advance(self._at + 1)
+
+    def _skip(self, objects_deep: int = 2) -> None:
+        """Holds one entry of an array at a time."""
+        if self._peek() == "[":
+            for _ in self.entries():
+                self.value()
+        elif self._peek() == "{" and objects_deep:
+            for _ in self._keys():
+                self._skip(objects_deep - 1)
+        else:
+            self.value()
+
+    def _peek(self) -> str:
+        """Moves to the next character that is no space, and gives it; "" at the end."""
+        while not (found := _NOT_SPACE.search(self._buffer, self._at)):
+            self._advance(len(self._buffer))
+            if not self._read_more():
+                return ""
+        self._advance(found.start())
+        return found[0]
+
+    def _value(self) -> tuple[int, Any, str]:
+        while True:
+            try:
+                value, end = DECODER.raw_decode(self._buffer, self._at)
+            except json.JSONDecodeError as error:
+                at_end = error.msg.startswith("Unterminated") or error.pos > len(error.doc) - _LONGEST_TOKEN
+                if at_end and self._read_more():
+                    continue
+                self._advance(error.pos)
+                raise Unreadable(not_json(error)) from None
+            except RecursionError:
+                raise Unreadable(TOO_DEEP) from None
+            except BadInput as error:
+                raise Unreadable(str(error)) from None
+            # The buffer may end inside a number.
+            if (
+                isinstance(value, int | float)
+                and end > len(self._buffer) - _LONGEST_TOKEN
+                and self._read_more()
+            ):
+                continue
+            if end - self._at > limits.MAX_ROW_CHARACTERS:
+                raise Unreadable(too_long())
+            found = (self.line, value, self._buffer[self._at : end])
+            self._advance(end)
+            return found
+
+    def _advance(self, to: int) -> None:
+        self.line += self._buffer.count("\n", self._at, to)
+        self._at = to
+
+    def _read_more(self) -> bool:
+        held = len(self._buffer) - self._at
+        if held > limits.MAX_ROW_CHARACTERS:
+            raise Unreadable(too_long())
+        # Doubling keeps the repeated attempts at one long entry linear in its length.
+        if more := self._text.read(max(_CHUNK, held)):
+            self._buffer, self._at = self._buffer[self._at :] + more, 0
+        return bool(more)

@@ -1,0 +1,139 @@
+"""Reads Parquet a few rows at a time, into the values that JSON would give."""
+
+import json
+import math
+from collections import Counter
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from annotation.core.errors import BadInput, shorten
+from annotation.core.records import Problem
+from annotation.formats import limits
+from annotation.formats.tables.table import Row
+from annotation.formats.tables.values import Binary, lookup, parse_json
+
+_BATCH_BYTES = 8 * limits.MB
+_BATCH_ROWS = 64
+
+
+class ParquetTable:
+    text_only = False
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._done = 0
+        with self._open() as file:
+            schema, footer = file.schema_arrow, file.metadata
+            groups = [footer.row_group(number) for number in range(footer.num_row_groups)]
+            self._total: int = footer.num_rows
+            _check_size(sum(group.total_byte_size for group in groups))
+            row_bytes = max((group.total_byte_size // max(group.num_rows, 1) for group in groups), default=0)
+            self.columns: list[str] = schema.names
+        if len(self.columns) > limits.MAX_COLUMNS:
+            raise BadInput(f"The file has more than {limits.MAX_COLUMNS:,} columns. Remove some.")
+        if twice := [name for name, count in Counter(self.columns).items() if count > 1]:
+            raise BadInput(f"More than one column is named {shorten(twice[0])!r}. Rename all but one.")
+        self._batch_rows = max(1, min(_BATCH_ROWS, _BATCH_BYTES // max(row_bytes, 1)))
+        self._types = dict(zip(self.columns, schema.types, strict=True))
+        self._classes = _class_names(schema)
+        self.repeated: set[str] = set()
+        self.notes = [f"The numbers in {name!r} were read as their class names." for name in self._classes]
+
+    def fraction_read(self) -> float:
+        return self._done / max(self._total, 1)
+
+    def rows(self) -> Generator[Row | Problem, None, None]:
+        self._done = number = size = 0
+        with self._open() as file:
+            # Asked for all groups at once, pyarrow keeps what it has read of them.
+            for group in range(file.num_row_groups):
+                for batch in file.iter_batches(self._batch_rows, [group], use_threads=False):
+                    # Repeated values are stored once, so the footer may understate the size.
+                    size += batch.nbytes
+                    _check_size(size)
+                    for index in range(batch.num_rows):
+                        self._done = number = number + 1
+                        yield self._row(f"row {number}", batch.slice(index, 1))
+
+    def _row(self, place: str, row: Any) -> Row | Problem:
+        if row.nbytes > limits.MAX_ROW_CHARACTERS:
+            return Problem(place, f"The row holds more than {limits.MAX_ROW_CHARACTERS:,} bytes. Shorten it.")
+        try:
+            cells = {name: _value(one, self._types[name], 1) for name, one in row.to_pylist()[0].items()}
+        except (ValueError, OverflowError) as error:
+            return Problem(place, f"A value cannot be read ({shorten(str(error), 100)}). Correct it.")
+        for column, names in self._classes.items():
+            if cells[column] in range(-1, len(names)):
+                # -1 is how Hugging Face writes "no label".
+                cells[column] = [*names, None][cells[column]]
+        return Row(place, cells)
+
+    @contextmanager
+    def _open(self) -> Iterator[Any]:
+        try:
+            with pq.ParquetFile(self._path, buffer_size=limits.MB, pre_buffer=False) as file:
+                yield file
+        except (pa.ArrowException, OSError, UnicodeDecodeError):
+            raise BadInput("The Parquet file is damaged or cut off. Copy or write it again.") from None
+
+
+def _check_size(size: int) -> None:
+    if size > limits.MAX_FILE_BYTES:
+        most = limits.MAX_FILE_BYTES // limits.MB
+        raise BadInput(f"Unpacked, the file holds more than {most:,} MB. Split it.")
+
+
+def _class_names(schema: Any) -> dict[str, list[str]]:
+    """Hugging Face stores a ClassLabel as a number, and the names in the file's footer."""
+    try:
+        features = lookup(json.loads((schema.metadata or {}).get(b"huggingface", b"{}")), "info.features")
+    except ValueError:
+        return {}
+    found = {}
+    for field in schema if isinstance(features, dict) else ():
+        match features.get(field.name):
+            case {"_type": "ClassLabel", "names": list(names)} if pa.types.is_integer(field.type):
+                found[field.name] = [str(name) for name in names]
+    return found
+
+
+def _value(value: Any, kind: Any, depth: int) -> Any:
+    if value is None or isinstance(value, str | int):
+        return value
+    if not isinstance(value, dict | list):
+        return _scalar(value, kind)
+    if depth >= limits.MAX_NESTING:
+        raise ValueError(f"it is nested more than {limits.MAX_NESTING} levels deep")
+    kind = getattr(kind, "storage_type", kind)
+    if pa.types.is_map(kind):
+        return {str(key): _value(one, kind.item_type, depth + 1) for key, one in value}
+    if isinstance(value, list):
+        return [_value(one, kind.value_type, depth + 1) for one in value]
+    if value.keys() == {"bytes", "path"}:
+        return Binary.of(value["bytes"]) if isinstance(value["bytes"], bytes) else value["path"]
+    # Every object in a column has the keys of all the others, with null for those that it lacked.
+    return {key: _value(one, kind[key].type, depth + 1) for key, one in value.items() if one is not None}
+
+
+def _scalar(value: Any, kind: Any) -> Any:
+    if isinstance(value, float):
+        if not math.isfinite(value):
+            return parse_json(json.dumps(value))
+        # Widened to 64 bits, 0.1 would read 0.10000000149.
+        return float(str(np.float32(value))) if pa.types.is_float32(kind) else value
+    if isinstance(value, Decimal):
+        return parse_json(format(value, "f"))
+    if isinstance(value, bytes):
+        # Some writers store text without saying so.
+        try:
+            return value.decode()
+        except UnicodeDecodeError:
+            return Binary.of(value)
+    return str(value)

@@ -1,0 +1,170 @@
+"""Making a release: one snapshot of gold, stored in short transactions while people go on labelling."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import count
+
+from annotation.core.errors import BadInput, StorageError, shorten
+from annotation.core.item import image_hashes
+from annotation.core.people import checked_name
+from annotation.core.release import Facts, Release
+from annotation.core.split import Split, divided_groups, draw_split
+from annotation.core.wording import counted
+from annotation.formats.exports.export_lines import export_lines, renamed
+from annotation.workflows.access import Actor, Scope, reading
+from annotation.workflows.exports.exporting import exported_items
+from annotation.workflows.exports.release_hashes import Hashes
+from annotation.workflows.exports.release_survey import Survey, survey
+from annotation.workflows.figures.agreement import main_agreement
+from annotation.workflows.figures.weighting import sampled_disputes
+from annotation.workflows.gold_source import find_release
+from db import files, items, releases, samples, states
+from db.connection import Workspace
+from db.releases import Entry
+
+BATCH_ITEMS = 250
+BATCH_CHARACTERS = 4_000_000
+MAX_SEED = 2**53 - 1
+SHARE_TOLERANCE = 0.05
+
+
+@dataclass(frozen=True)
+class Made:
+    release: Release
+    warnings: list[str]
+
+
+def make_release(
+    actor: Actor, project: str, name: str | None = None, test_share: float = 0.5, seed: int = 0
+) -> Made:
+    with reading(actor, project):
+        pass
+    if not 0 <= test_share <= 1:
+        raise BadInput(f"The test share is {test_share:g}; it must be from 0 to 1, such as 0.5 for half.")
+    if abs(seed) > MAX_SEED:
+        raise BadInput("The seed is too large. Give a whole number of at most 15 digits.")
+    workspace = actor.workspace
+    # Two releases at once could put one item on different sides.
+    with files.bulk_turn(workspace), reading(actor, project) as scope:
+        earlier = releases.of_project(scope.db, scope.project.id)
+        name, found = _free_name(name, earlier), survey(scope)
+        if not found.gold:
+            raise BadInput(f"{project!r} has no gold to release yet. Label items and settle disputes first.")
+        sides, facts = _plan(scope, found, earlier, test_share, seed)
+        _discard_unsealed(workspace)
+        try:
+            with workspace.write() as db:
+                release = releases.begin(db, scope.project, name, test_share, seed, scope.now)
+                samples.freeze(
+                    db, release, samples.draw_count(scope.db, scope.project.id), sampled_disputes(scope)
+                )
+            _store(workspace, release, scope, list(found.gold), sides, facts)
+        except BaseException:
+            # If the disk is the trouble, the rows stay hidden until the next release removes them.
+            with suppress(StorageError):
+                _discard_unsealed(workspace)
+            raise
+    with reading(actor, project) as scope:
+        made = find_release(scope, name)
+    return Made(made, list(_warnings(made, facts, earlier)))
+
+
+def next_name(earlier: list[Release]) -> str:
+    taken = {release.name for release in earlier}
+    return next(name for number in count(len(earlier) + 1) if (name := f"v{number}") not in taken)
+
+
+def _free_name(name: str | None, earlier: list[Release]) -> str:
+    name = next_name(earlier) if name is None else checked_name(name, "release")
+    if any(release.name == name for release in earlier):
+        raise BadInput(f"There is a release {name!r} already, and it never changes. Choose another name.")
+    return name
+
+
+def _plan(
+    scope: Scope, found: Survey, earlier: list[Release], test_share: float, seed: int
+) -> tuple[dict[str, Split], Facts]:
+    db, project = scope.db, scope.project
+    gold, placed = list(found.gold.values()), releases.placed(db, project.id)
+    sides = draw_split(gold, placed, test_share, seed)
+    sizes = Counter((item.label, sides[item.id]) for item in gold)
+    pseudonyms = found.pseudonyms(releases.facts(db, earlier[-1].id).pseudonyms if earlier else {})
+    groups = {item.group for item in gold} - {None}
+    status, agreement = states.status(db, project.id), main_agreement(scope)
+    return sides, Facts(
+        rubric=project.rubric,
+        settings=project.settings,
+        labels={
+            label: {side: sizes[label, side] for side in Split} for label in project.rubric.main.label_ids
+        },
+        adjudicated=found.adjudicated,
+        self_adjudicated=found.self_adjudicated,
+        guideline_unclear=found.guideline_unclear,
+        open_disputes=status.disputed,
+        pending=status.pending,
+        with_images=0,  # counted as the content goes by
+        groups=len(groups),
+        divided_groups=[group for group in divided_groups(placed) if group in groups],
+        carried_over=sum(item.id in sides for item in placed),
+        older_labels=found.older_labels,
+        alpha=agreement.alpha,
+        percent=agreement.percent,
+        annotators=found.annotators(pseudonyms),
+        adjudicators=found.adjudicators(),
+        pseudonyms=pseudonyms,
+        sampled=len(samples.item_states(db, project.id).keys() & found.gold.keys()),
+    )
+
+
+def _store(
+    workspace: Workspace, release: int, scope: Scope, pks: list[int], sides: dict[str, Split], facts: Facts
+) -> None:
+    hashes = Hashes(facts.pseudonyms, partial(items.image, scope.db))
+    batch: list[Entry] = []
+    size = with_images = 0
+    for pk, exported in zip(pks, exported_items(scope, pks, with_content=True), strict=True):
+        (line,) = export_lines("gold", facts.rubric, replace(exported, split=sides[exported.item.id]))
+        line = renamed(line, facts.pseudonyms)
+        hashes.add(line)
+        with_images += any(image_hashes(line["messages"]))
+        text = json.dumps(line, ensure_ascii=False)
+        batch.append(Entry(line["id"], pk, line["split"], line["label"], line["resolution"], text))
+        size += len(text)
+        if len(batch) >= BATCH_ITEMS or size >= BATCH_CHARACTERS:
+            with workspace.write_in_turn() as db:
+                releases.add_entries(db, release, batch)
+            batch, size = [], 0
+    with workspace.write() as db:
+        releases.add_entries(db, release, batch)
+        releases.seal(db, release, hashes.by_edition(), replace(facts, with_images=with_images))
+
+
+def _discard_unsealed(workspace: Workspace) -> None:
+    more = True
+    while more:
+        with workspace.write_in_turn() as db:
+            more = releases.discard_some(db)
+
+
+def _warnings(release: Release, facts: Facts, earlier: list[Release]) -> Iterator[str]:
+    if facts.open_disputes or facts.pending:
+        left_out = f"{facts.open_disputes:,} disputed and {facts.pending:,} pending"
+        yield f"Not gold yet, and so left out: {left_out}."
+    if same := next((one for one in earlier if one.sha256 == release.sha256), None):
+        yield f"It has the same content as the release {same.name!r}."
+    if abs(release.test - release.test_share * release.items) > max(1, SHARE_TOLERANCE * release.items):
+        yield (
+            f"{release.test:,} of {counted(release.items, 'item')} are in test, and not "
+            f"{release.test_share:.0%}: a group stays together, and a released item keeps its side."
+        )
+    if earlier and release.seed != earlier[-1].seed and facts.carried_over:
+        yield f"The seed places new items only; {facts.carried_over:,} kept their side."
+    if divided := facts.divided_groups:
+        yield (
+            f"Groups on both sides: {len(divided):,} (first: {shorten(divided[0])!r}). "
+            "Their items were released before they were grouped and keep their sides; further ones go to dev."
+        )

@@ -1,0 +1,102 @@
+"""Fine-tuning data for a judge: the prompts that it is sent, each with the gold label as its reply."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from annotation.core.errors import BadInput, NotFound, choices
+from annotation.core.fields import field_value
+from annotation.core.item import categories
+from annotation.core.judge import Definition, JudgeKind, Style
+from annotation.core.split import Split
+from annotation.core.wording import counted
+from annotation.formats.exports.export_chats import write_chats
+from annotation.models.prompt import Chat, rubric_prompt
+from annotation.workflows.access import Actor, Scope, reading
+from annotation.workflows.gold_source import chosen_gold
+from annotation.workflows.judge_runs.judge_history import asked_version
+from annotation.workflows.judge_runs.judge_prompts import Prompts
+from annotation.workflows.projects import require_fields
+from db import files, items, judging
+
+Category = tuple[str, str]
+
+
+@dataclass(frozen=True)
+class TrainingData:
+    """`withheld` items have no content, or share a group or their content with a test item."""
+
+    path: str
+    release: str | None
+    lines: int
+    labels: dict[str, int]
+    left_out: int
+    withheld: int
+
+    def summary(self) -> str:
+        return (
+            f"{counted(self.lines, 'chat')} from the dev side of {self.release}. Left out by category: "
+            f"{self.left_out:,}. Withheld as bare or too near a test item: {self.withheld:,}."
+        )
+
+
+def export_training_data(
+    actor: Actor,
+    project: str,
+    path: Path,
+    *,
+    release: str | None = None,
+    judge: str | None = None,
+    leave_out: tuple[Category, ...] = (),
+) -> TrainingData:
+    """`leave_out` holds pairs of a field and one of its values."""
+    with reading(actor, project) as scope:
+        db, gold = scope.db, chosen_gold(scope, release, Split.DEV)
+        if files.is_part_of(actor.workspace, path):
+            raise BadInput(f"{path} is the workspace itself. Choose another file.")
+        allowed = judging.teachable(db, scope.project.id)
+        safe = [pk for pk in gold.labels if pk in allowed]
+        pks = _outside(scope, safe, leave_out)
+        if not pks:
+            raise BadInput("No dev item is left to train on. Leave out less, or release more gold.")
+        prompts = Prompts(scope, _definition(scope, judge))
+
+        def chats() -> Iterator[Chat]:
+            for pk in pks:
+                answer = json.dumps({"verdict": gold.labels[pk][0]}, ensure_ascii=False)
+                yield [*prompts.chat(db, prompts.shown(db, pk)), {"role": "assistant", "content": answer}]
+
+        write_chats(path, chats())
+    labels = dict(Counter(gold.labels[pk][0] for pk in pks))
+    return TrainingData(
+        str(path), gold.release, len(pks), labels, len(safe) - len(pks), len(gold.labels) - len(safe)
+    )
+
+
+def category_names(actor: Actor, project: str, field: str) -> list[str]:
+    with reading(actor, project) as scope:
+        return items.category_names(scope.db, scope.project.id, field)
+
+
+def _definition(scope: Scope, judge: str | None) -> Definition:
+    """Gold has a label for every item but quotes for few, so the style is direct."""
+    if judge is not None:
+        return replace(asked_version(scope, judge).definition, style=Style.DIRECT, examples=())
+    rubric, fields = scope.project.rubric, scope.project.settings.show_fields
+    return Definition(
+        JudgeKind.MODEL, prompt=rubric_prompt(rubric), labels=rubric.main.label_ids, fields=fields
+    )
+
+
+def _outside(scope: Scope, pks: list[int], leave_out: tuple[Category, ...]) -> list[int]:
+    require_fields(scope, [field for field, _ in leave_out])
+    for field, value in leave_out:
+        if value not in (known := items.category_names(scope.db, scope.project.id, field)):
+            raise NotFound(f"No item has {value!r} in {field!r}. {choices(value, known)}")
+    return [
+        row.pk
+        for row in items.by_pks(scope.db, pks)
+        if not any(value in categories(field_value(row.metadata, field)) for field, value in leave_out)
+    ]

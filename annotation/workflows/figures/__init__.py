@@ -1,0 +1,1 @@
+"""Agreement, people's quality, samples and estimates."""

@@ -1,0 +1,210 @@
+"""Drawing the items that people will label, and keeping the queue to them."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+from annotation.core.errors import BadInput, NotFound, choices
+from annotation.core.flags import verdict_flags
+from annotation.core.gold import State
+from annotation.core.sample import (
+    BY_JUDGE,
+    EVERYTHING,
+    FLAGGED,
+    NO_VERDICT,
+    UNFLAGGED,
+    Draw,
+    allocate,
+    allocate_by_verdict,
+    pick,
+)
+from annotation.core.wording import counted
+from annotation.workflows.access import Actor, Scope, reading, writing
+from annotation.workflows.figures.grouping import groups
+from db import samples, states, verdicts
+
+MAX_SEED = 2**53 - 1
+_GOLD = (State.AGREED, State.ADJUDICATED)
+
+
+@dataclass(frozen=True)
+class Progress:
+    """Of the sampled items. `served` says whether the labelling queue keeps to them."""
+
+    size: int
+    gold: int
+    pending: int
+    disputed: int
+    served: bool
+
+    def summary(self) -> str:
+        queue = "only the sample" if self.served else "every item"
+        return (
+            f"The sample has {counted(self.size, 'item')}: {self.gold:,} gold, {self.disputed:,} disputed, "
+            f"{self.pending:,} pending. The queue serves {queue}."
+        )
+
+
+@dataclass(frozen=True)
+class DrawRow:
+    size: int
+    by: str | None
+    seed: int
+    created_at: float
+
+
+@dataclass(frozen=True)
+class StratumRow:
+    name: str
+    items: int
+    drawn: int
+    gold: int
+    inclusion_probability: float
+
+
+@dataclass(frozen=True)
+class Overview:
+    """`ids` are those of every draw so far. `later` items came after the last one."""
+
+    ids: list[str]
+    items: int
+    later: int
+    draws: list[DrawRow]
+    strata: list[StratumRow]
+    progress: Progress | None
+    warnings: list[str]
+
+
+def draw_sample(actor: Actor, project: str, size: int, by: str | None = None, seed: int = 0) -> list[str]:
+    """Adds `size` items to the sample, gold or not, and returns their ids. The queue then keeps to it."""
+    # Drawn from a snapshot, so that a large project does not keep labels waiting.
+    with reading(actor, project) as scope:
+        ids, earlier = (
+            samples.item_ids(scope.db, scope.project.id),
+            samples.of_project(scope.db, scope.project.id),
+        )
+        _check(scope, size, seed, len(ids), len(earlier.items))
+        strata = _strata(scope, by, sorted(ids))
+        left = {name: [item for item in items if item not in earlier.items] for name, items in strata.items()}
+        by_verdict = by is not None and by.startswith(BY_JUDGE)
+        shares = (allocate_by_verdict if by_verdict else allocate)(size, {n: len(left[n]) for n in left})
+        if any(not shares[name] and len(left[name]) == len(strata[name]) for name in strata):
+            raise BadInput(
+                f"{by} makes {len(strata):,} strata, and a draw of {size:,} would leave some out. "
+                "Draw more, or draw at random."
+            )
+        drawn = sorted(
+            i for name in left for i in pick(left[name], ids, shares[name], seed, len(earlier.draws))
+        )
+        had_gold = sum(state.state in _GOLD for state in states.of_items(scope.db, drawn).values())
+    prefix = f"{by.removeprefix(BY_JUDGE)}: " if by else ""
+    named = {prefix + name: items for name, items in strata.items()}
+    with writing(actor, project) as scope:
+        if samples.draw_count(scope.db, scope.project.id) != len(earlier.draws):
+            raise BadInput("Somebody else drew a sample just now. Look at it before you draw again.")
+        samples.add(scope.db, scope.project.id, Draw(by, seed, named, drawn, had_gold, scope.now))
+        samples.serve(scope.db, scope.project.id, True)
+    return [ids[item] for item in drawn]
+
+
+def _check(scope: Scope, size: int, seed: int, items: int, drawn: int) -> None:
+    if not items:
+        raise BadInput(f"{scope.project.name!r} has no items to draw from. Import a file first.")
+    if drawn == items:
+        raise BadInput("Every item is in the sample already.")
+    if not 1 <= size <= items - drawn:
+        raise BadInput(
+            f"The size is {size:,}; it must be from 1 to {items - drawn:,}, the items not yet drawn."
+        )
+    if abs(seed) > MAX_SEED:
+        raise BadInput("The seed is too large. Give a whole number of at most 15 digits.")
+
+
+def _strata(scope: Scope, by: str | None, items: list[int]) -> dict[str, list[int]]:
+    if by is None:
+        return {EVERYTHING: items}
+    strata = defaultdict(list)
+    if by.startswith(BY_JUDGE):
+        flags = judge_flags(scope, by.removeprefix(BY_JUDGE), scope.project.rubric.positive)
+        for item in items:
+            strata[{True: FLAGGED, False: UNFLAGGED, None: NO_VERDICT}[flags.get(item)]].append(item)
+    else:
+        for key, members in groups(scope, [by]):
+            strata[key[by] or "(no value)"] += members
+    return dict(strata)
+
+
+def judge_flags(scope: Scope, judge: str, group: str) -> dict[int, bool]:
+    """Whether the judge puts each item in this group; items without a valid verdict are left out."""
+    known, rubric = verdicts.judges(scope.db, scope.project.id), scope.project.rubric
+    if not known:
+        raise NotFound(
+            f"{scope.project.name!r} has no judge yet. Run one, or import verdicts with --judge NAME=COLUMN."
+        )
+    if judge not in known:
+        raise NotFound(f"There is no judge {judge!r}. {choices(judge, known)}")
+    return verdict_flags(
+        verdicts.labels_by(scope.db, known[judge], rubric.main.id), rubric, rubric.group(group)
+    )
+
+
+def serve(actor: Actor, project: str, *, only_the_sample: bool) -> None:
+    """Figures rest on the sample either way."""
+    with writing(actor, project) as scope:
+        if only_the_sample and not samples.draw_count(scope.db, scope.project.id):
+            raise BadInput(f"{project!r} has no sample to serve. Draw one first.")
+        samples.serve(scope.db, scope.project.id, only_the_sample)
+
+
+def progress(actor: Actor, project: str) -> Progress | None:
+    with reading(actor, project) as scope:
+        return _progress(scope)
+
+
+def _progress(scope: Scope) -> Progress | None:
+    counts = Counter(samples.item_states(scope.db, scope.project.id).values())
+    if not counts:
+        return None
+    gold, served = sum(counts[state] for state in _GOLD), samples.is_served(scope.db, scope.project.id)
+    return Progress(counts.total(), gold, counts[State.PENDING], counts[State.DISPUTED], served)
+
+
+def overview(actor: Actor, project: str) -> Overview:
+    with reading(actor, project) as scope:
+        sample, ids = (
+            samples.of_project(scope.db, scope.project.id),
+            samples.item_ids(scope.db, scope.project.id),
+        )
+        drawn, how_far = states.of_items(scope.db, sorted(sample.items)), _progress(scope)
+    strata = [
+        StratumRow(
+            s.name, len(s.items), len(s.drawn), sum(drawn[i].state in _GOLD for i in s.drawn), s.probability
+        )
+        for s in sample.strata
+    ]
+    later = len(ids) - sum(stratum.items for stratum in strata) if strata else 0
+    faults = (
+        (
+            later,
+            "Items imported after the last draw, of which the sample says nothing",
+            "Draw again to cover them.",
+        ),
+        (
+            sum(s.items for s in strata if not s.drawn),
+            "Items in strata from which none was drawn",
+            "Draw more.",
+        ),
+        (
+            sum(state.state is State.PENDING and not state.wanted for state in drawn.values()),
+            "Sampled items without content, which nobody can label here",
+            "Import their content or their labels.",
+        ),
+    )
+    return Overview(
+        ids=[ids[item] for item in drawn],
+        items=len(ids),
+        later=later,
+        draws=[DrawRow(len(draw.items), draw.by, draw.seed, draw.created_at) for draw in sample.draws],
+        strata=strata,
+        progress=how_far,
+        warnings=[f"{what}: {count:,}. {advice}" for count, what, advice in faults if count],
+    )

@@ -1,0 +1,283 @@
+"""Importing files: read and check everything, then store it so that it appears all at once."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from annotation.core.answers import checked_answer
+from annotation.core.errors import MOST_LISTED, BadInput, shorten
+from annotation.core.merge import Addition, Remarks, Stored, addition, join_rows, refuse_own_pseudonyms
+from annotation.core.project import Project
+from annotation.core.records import LabelledBy, Mapping, Problem, Record, Source
+from annotation.core.wording import counted, import_counts
+from annotation.formats.records.mapping import guess_mapping
+from annotation.formats.records.reading import list_columns, open_records
+from annotation.workflows.access import Actor, reading
+from annotation.workflows.imports.import_writer import import_writer
+from db import files, imports, items, people, releases, states
+from db.connection import Db
+from db.imports import ImportRow
+from db.staging import Staging, staging
+
+__all__ = ["guess_mapping"]
+
+# Told the stage's name, and how much of that stage is done.
+Progress = Callable[[str, float], None]
+PREVIEWED = 5
+QUEUE_SECONDS = 600
+_UNDO = "If that was not meant, undo the import on the Import page or with `goldlabel undo-import`."
+
+
+@dataclass(frozen=True)
+class FileSummary:
+    name: str
+    mapping: Mapping
+    metadata_columns: list[str]
+
+    def explained(self) -> list[tuple[str, str]]:
+        """What was taken from which column."""
+        mapping = self.mapping
+        parts = [
+            ("id", mapping.id or "a hash of content and metadata"),
+            *(
+                (part, getattr(mapping, part))
+                for part in ("prompt", "response", "messages", "image", "group", "annotator")
+            ),
+            ("labels", shorten(", ".join(mapping.labels), 200)),
+            ("final label", mapping.final),
+            *((f"verdicts of {judge}", column) for judge, column in mapping.judges.items()),
+            *((f"scores of {judge}", column) for judge, column in mapping.scores.items()),
+            ("metadata", shorten(", ".join([*self.metadata_columns, *mapping.constants]), 200)),
+        ]
+        return [(part, column) for part, column in parts if column]
+
+
+@dataclass
+class Imported:
+    """The counts are of what is new."""
+
+    items: int = 0
+    labels: int = 0
+    finals: int = 0
+    verdicts: int = 0
+    updated_items: int = 0
+    files: list[FileSummary] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    def count(self, added: Addition) -> None:
+        stored = added.stored
+        self.items += stored is None
+        self.labels += len(added.votes)
+        self.finals += added.final is not None
+        self.verdicts += len(added.verdicts)
+        if stored and (added.messages or (stored.metadata, stored.group) != (added.metadata, added.group)):
+            self.updated_items += 1
+
+    def summary(self) -> str:
+        updated = f"; details added to {counted(self.updated_items, 'item')}" if self.updated_items else ""
+        return import_counts(self.items, self.labels, self.finals, self.verdicts) + updated
+
+    @property
+    def changes_anything(self) -> bool:
+        return any([self.items, self.labels, self.finals, self.verdicts, self.updated_items])
+
+
+@dataclass(frozen=True)
+class Preview:
+    files: list[FileSummary]
+    records: list[Record]
+    problems: list[Problem]
+    notes: list[str]
+
+
+def no_progress(stage: str, fraction: float) -> None:
+    pass
+
+
+def columns(actor: Actor, name: str, source: Source, mapping: Mapping | None = None) -> list[str]:
+    """Of the mapping, only `sheet` and `encoding` matter here."""
+    with reading(actor, name):
+        pass
+    return list_columns(source, mapping)
+
+
+def preview(actor: Actor, name: str, source: Source, mapping: Mapping) -> Preview:
+    """How the first rows are understood."""
+    with reading(actor, name) as scope:
+        rubric = scope.project.rubric
+    with open_records(source, mapping, rubric) as file:
+        rows = [row for _, row in zip(range(PREVIEWED), file.records(), strict=False)]
+        summary = FileSummary(source.name, file.mapping, file.metadata_columns)
+        records, problems = (
+            [r for r in rows if isinstance(r, Record)],
+            [r for r in rows if isinstance(r, Problem)],
+        )
+        return Preview([summary], records, problems, file.notes)
+
+
+def past_imports(actor: Actor, name: str) -> list[ImportRow]:
+    with reading(actor, name) as scope:
+        return imports.finished(scope.db, scope.project.id)
+
+
+def import_files(
+    actor: Actor,
+    name: str,
+    sources: Sequence[Source],
+    mapping: Mapping,
+    labelled_by: LabelledBy = LabelledBy.UNKNOWN,
+    *,
+    dry_run: bool = False,
+    progress: Progress = no_progress,
+) -> Imported:
+    with reading(actor, name) as scope:
+        project = scope.project
+    result, problems = Imported(), _Problems()
+    with staging() as staged:
+        for source in sources:
+            _read(source, mapping, project, staged, result, problems, progress)
+        if not staged.rows and not problems.listed:
+            raise BadInput(f"{', '.join(source.name for source in sources)}: there are no rows to import.")
+        _check_and_store(actor, name, staged, result, problems, labelled_by, dry_run, progress)
+    return result
+
+
+def import_records(
+    actor: Actor, name: str, origin: str, records: Iterable[Record], labelled_by: LabelledBy
+) -> Imported:
+    """For records that were made, not read."""
+    result = Imported(files=[FileSummary(origin, Mapping(), [])])
+    with staging() as staged:
+        for record in records:
+            staged.add(record)
+        _check_and_store(actor, name, staged, result, _Problems(), labelled_by, False, no_progress)
+    return result
+
+
+class _Problems:
+    """Stops an import as soon as there are more bad rows than will be listed."""
+
+    def __init__(self) -> None:
+        self.listed: list[str] = []
+
+    def add(self, place: str, message: str) -> None:
+        if len(self.listed) == MOST_LISTED:
+            self.listed.append(f"There are more; these are the first {MOST_LISTED}.")
+            self.raise_if_any()
+        self.listed.append(f"{place}: {message}")
+
+    def raise_if_any(self) -> None:
+        if self.listed:
+            raise BadInput("\n".join(["Nothing was imported.", *self.listed]))
+
+
+def _read(
+    source: Source,
+    mapping: Mapping,
+    project: Project,
+    staged: Staging,
+    result: Imported,
+    problems: _Problems,
+    progress: Progress,
+) -> None:
+    with open_records(source, mapping, project.rubric) as file:
+        for count, row in enumerate(file.records()):
+            place = f"{source.name}, {row.place}"
+            if isinstance(row, Problem):
+                problems.add(place, row.message)
+            else:
+                staged.add(replace(row, place=place))
+            if count % 200 == 0:
+                progress(f"Reading {shorten(source.name)}", file.fraction_read())
+        result.files.append(FileSummary(source.name, file.mapping, file.metadata_columns))
+        result.warnings += [f"{source.name}: {note}" for note in file.notes]
+
+
+def _check_and_store(
+    actor: Actor,
+    name: str,
+    staged: Staging,
+    result: Imported,
+    problems: _Problems,
+    labelled_by: LabelledBy,
+    dry_run: bool,
+    progress: Progress,
+) -> None:
+    if dry_run or problems.listed:
+        _check(actor, name, staged, result, problems, progress)
+        return
+    progress("Waiting for another import", 0)
+    with files.bulk_turn(actor.workspace, QUEUE_SECONDS):
+        _check(actor, name, staged, result, problems, progress)
+        if not result.changes_anything:
+            return
+        with import_writer(actor, name, [file.name for file in result.files], labelled_by) as writer:
+            for images in staged.image_batches():
+                with actor.workspace.write_in_turn() as db:
+                    writer.add_images(db, images)
+            for batch in _tracked(staged, "Storing", progress):
+                with actor.workspace.write_in_turn() as db:
+                    writer.add(db, _additions(db, writer.project, batch, Remarks(), problems))
+            with actor.workspace.read() as db:
+                if lost := imports.leaving_gold(db):
+                    result.warnings.append(
+                        f"Items that were gold and, with these labels, no longer are: {lost:,}. {_UNDO}"
+                    )
+
+
+def _check(
+    actor: Actor, name: str, staged: Staging, result: Imported, problems: _Problems, progress: Progress
+) -> None:
+    remarks, unmatched = Remarks(), 0
+    with reading(actor, name) as scope:
+        had_items = states.status(scope.db, scope.project.id).items
+        for batch in _tracked(staged, "Checking", progress):
+            for added in _additions(scope.db, scope.project, batch, remarks, problems):
+                result.count(added)
+                unmatched += added.stored is None and not added.messages
+    problems.raise_if_any()
+    result.warnings += remarks.sentences()
+    if had_items and unmatched:
+        result.warnings.append(
+            f"Ids that match no item of the project, and become items without content: {unmatched:,}. {_UNDO}"
+        )
+
+
+def _tracked(staged: Staging, stage: str, progress: Progress) -> Iterator[list[list[Record]]]:
+    done = 0
+    for batch in staged.batches():
+        progress(stage, done / staged.rows)
+        yield batch
+        done += sum(map(len, batch))
+
+
+def _additions(
+    db: Db, project: Project, batch: list[list[Record]], remarks: Remarks, problems: _Problems
+) -> list[Addition]:
+    stored = imports.stored_items(db, project.id, [rows[0].item.id for rows in batch])
+    person_ids = {name: person for person, name in people.names(db).items()}
+    has_spans = any(question.type == "spans" for question in project.rubric.questions)
+    has_releases = bool(releases.of_project(db, project.id))
+    additions = []
+    for rows in batch:
+        try:
+            record = join_rows(rows, remarks)
+            known = stored.get(record.item.id)
+            if has_releases and known:
+                refuse_own_pseudonyms(record, known, person_ids)
+            if has_spans and not record.item.messages:
+                _check_spans(db, project, record, known)
+            additions.append(addition(record, known, person_ids, remarks))
+        except BadInput as error:
+            problems.add(rows[0].place, str(error))
+    return [added for added in additions if not added.changes_nothing]
+
+
+def _check_spans(db: Db, project: Project, record: Record, stored: Stored | None) -> None:
+    """A file without content cannot vouch for its spans, so they are held against the stored text."""
+    for answers in (*(vote.answers for vote in record.votes), record.final or {}):
+        for question in project.rubric.questions:
+            if question.type == "spans" and answers.get(question.id):
+                messages = items.messages(db, stored.history.item) if stored else []
+                if not messages:
+                    raise BadInput("it has spans, but no text for them. Import the items first.")
+                checked_answer(question, answers[question.id], messages)

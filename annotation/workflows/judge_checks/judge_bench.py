@@ -1,0 +1,113 @@
+"""What the gate, the comparison and the scores all start from: gold, read as positive or not."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from annotation.core.errors import BadInput, NotFound, choices
+from annotation.core.flags import verdict_flags
+from annotation.core.split import Split
+from annotation.core.wording import counted
+from annotation.workflows.access import Scope
+from annotation.workflows.figures.weighting import Sampled, weighted_gold
+from annotation.workflows.judge_checks.judge_tuning import tuning_warnings
+from annotation.workflows.labelling.sending_back import second_look_warnings
+from db import verdicts
+
+UNEQUAL = "the sample drew items with unequal chances, and this needs gold drawn at random"
+
+
+@dataclass(frozen=True)
+class Against:
+    """Which gold, and what a judge must catch. Unset, they are today's gold and the rubric's positive."""
+
+    positive: str | None = None
+    release: str | None = None
+    split: Split | None = None
+    all_gold: bool = False
+
+
+@dataclass(frozen=True)
+class Basis:
+    """What a result rests on, to be shown with it."""
+
+    positive: str
+    positive_labels: tuple[str, ...]
+    gold: int
+    open_disputes: int
+    pending: int
+    release: str | None
+    split: Split | None
+    sample: Sampled | None
+    warnings: list[str]
+
+    def summary(self) -> str:
+        gold = counted(self.gold, "gold item")
+        if self.release:
+            gold += f" of release {self.release}, {f'{self.split} split' if self.split else 'both splits'}"
+        if self.sample:
+            gold += f", sampled from {self.sample.population:,}" + " and weighted" * self.sample.weighted
+        labels = "" if self.positive_labels == (self.positive,) else f" ({', '.join(self.positive_labels)})"
+        return f"{gold}. Positive: {self.positive}{labels}."
+
+
+@dataclass(frozen=True)
+class Said:
+    """A judge's verdicts by item, None where invalid; `flags` has the valid ones, as positive or not."""
+
+    name: str
+    verdicts: dict[int, str | None]
+    flags: dict[int, bool]
+
+    def invalid(self, items: Sequence[int]) -> int:
+        return sum(item in self.verdicts and item not in self.flags for item in items)
+
+    def missing(self, items: Sequence[int]) -> int:
+        return sum(item not in self.verdicts for item in items)
+
+
+class Bench:
+    def __init__(self, scope: Scope, against: Against) -> None:
+        self.scope, self.rubric = scope, scope.project.rubric
+        self.positive = against.positive or self.rubric.positive
+        self.positive_labels = self.rubric.group(self.positive)
+        if len(self.positive_labels) == len(self.rubric.main.labels):
+            raise BadInput(
+                f"{self.positive!r} holds every label, so a judge could not be wrong. Choose another."
+            )
+        self.judges = verdicts.judges(scope.db, scope.project.id)
+        if not self.judges:
+            raise NotFound(
+                f"{scope.project.name!r} has no judge yet. "
+                "Run one, or import a judge's verdicts with --judge NAME=COLUMN."
+            )
+        self.gold = weighted_gold(scope, against.release, against.split, all_gold=against.all_gold)
+        self.weights = self.gold.weights
+        self.truth = self.gold.truth(self.positive_labels)
+
+    def judge(self, name: str) -> int:
+        if name not in self.judges:
+            raise NotFound(f"There is no judge {name!r}. {choices(name, self.judges)}")
+        return self.judges[name]
+
+    def said(self, name: str) -> Said:
+        given = verdicts.labels_by(self.scope.db, self.judge(name), self.rubric.main.id)
+        return Said(name, given, verdict_flags(given, self.rubric, self.positive_labels))
+
+    def basis(self, names: Sequence[str], *more_warnings: str) -> Basis:
+        gold = self.gold
+        return Basis(
+            positive=self.positive,
+            positive_labels=self.positive_labels,
+            gold=len(gold.labels),
+            open_disputes=gold.open_disputes,
+            pending=gold.pending,
+            release=gold.release,
+            split=gold.split,
+            sample=gold.sample,
+            warnings=[
+                *tuning_warnings(self.scope, names, gold.labels),
+                *gold.warnings,
+                *second_look_warnings(self.scope, gold),
+                *more_warnings,
+            ],
+        )

@@ -1,0 +1,1 @@
+"""Defining judges, and asking them for verdicts."""

@@ -1,0 +1,148 @@
+"""What a run of a judge would ask, and a dry run that shows it."""
+
+from dataclasses import dataclass, field
+
+from annotation.core.errors import BadInput
+from annotation.core.judge import JudgeKind, Only
+from annotation.core.split import Split
+from annotation.core.wording import counted
+from annotation.models.prompt import readable
+from annotation.workflows.access import Actor, Scope, reading
+from annotation.workflows.gold_source import chosen_gold
+from annotation.workflows.judge_runs.judge_drafts import Changes, Draft, changed
+from annotation.workflows.judge_runs.judge_prompts import Prompts
+from db import items, judge_versions, judging, verdicts
+
+MOST_CONCURRENCY = 256
+CHARACTERS_A_TOKEN = 4
+MEASURED_ITEMS = 200
+
+
+@dataclass(frozen=True)
+class Order:
+    """Only `changes` can make a new version. The rest says what to ask now, and where."""
+
+    judge: str
+    changes: Changes = field(default_factory=Changes)
+    base_url: str | None = None
+    only: Only = Only.ALL
+    limit: int | None = None
+    retry_invalid: bool = False
+    concurrency: int = 4
+    max_tokens: int | None = None
+    timeout: float = 120.0
+    retries: int = 5
+
+    def __post_init__(self) -> None:
+        for name, value, least, most in (
+            ("limit", self.limit, 0, 10**9),
+            ("concurrency", self.concurrency, 1, MOST_CONCURRENCY),
+            ("max-tokens", self.max_tokens, 1, 10**7),
+            ("timeout", self.timeout, 0.1, 86_400),
+            ("retries", self.retries, 0, 100),
+            ("examples", self.changes.examples, 0, 1000),
+        ):
+            if value is not None and not least <= value <= most:
+                raise BadInput(f"{name} is {value}; it must be from {least} to {most:,}.")
+
+
+@dataclass(frozen=True)
+class Plan:
+    """`wanted` counts the items to ask about before the limit; `skipped` those that have a verdict."""
+
+    draft: Draft
+    items: list[int]
+    wanted: int
+    skipped: int
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class DryRun:
+    """`messages` is the first request. The two totals are estimated from an even spread of the items."""
+
+    judge: str
+    is_new: bool
+    requests: int
+    skipped: int
+    estimated_input_tokens: int
+    estimated_images: int
+    first_item: str | None
+    messages: list[dict[str, str]]
+    notes: list[str]
+
+    def summary(self) -> str:
+        images = f" and {counted(self.estimated_images, 'image')}" if self.estimated_images else ""
+        cost = f", with roughly {self.estimated_input_tokens:,} input tokens{images}" if self.messages else ""
+        return (
+            f"{self.judge}{', a new version,' if self.is_new else ''} would judge "
+            f"{counted(self.requests, 'item')}{cost}. Judged already: {self.skipped:,}."
+        )
+
+
+def plan(scope: Scope, order: Order) -> Plan:
+    db, project = scope.db, scope.project
+    draft = changed(scope, order.judge, order.changes)
+    chosen, readable_items = _chosen(scope, order.only), judging.with_content(db, project.id)
+    said = verdicts.labels_by(db, draft.judge, project.rubric.main.id) if draft.judge else {}
+    askable = [pk for pk in chosen if pk in readable_items]
+    if not askable:
+        raise BadInput(
+            f"{project.name!r} has no {'' if order.only is Only.ALL else f'{order.only} '}item with content "
+            "to judge. Import some, or choose other items."
+        )
+    invalid = [pk for pk in askable if pk in said and said[pk] is None]
+    wanted = [pk for pk in askable if pk not in said] + (invalid if order.retry_invalid else [])
+    notes = []
+    if draft.judge is None and draft.number > 1:
+        notes.append(
+            f"This differs from {draft.name}@{draft.number - 1}, so it is a new version and starts afresh."
+        )
+        notes += [
+            f"It is the same as {one.full_name}; name that judge to resume it and not pay twice."
+            for one in judge_versions.of_project(db, project.id)
+            if (one.name, one.definition) == (draft.name, draft.definition)
+        ]
+    if len(askable) < len(chosen):
+        notes.append(f"Left out for having no content: {counted(len(chosen) - len(askable), 'item')}.")
+    if invalid and not order.retry_invalid:
+        notes.append(
+            f"Invalid verdicts from before, not asked for again unless you say so: {len(invalid):,}."
+        )
+    return Plan(draft, wanted[: order.limit], len(wanted), len(askable) - len(wanted), notes)
+
+
+def dry_run(actor: Actor, project: str, order: Order) -> DryRun:
+    """It sends nothing and stores nothing."""
+    with reading(actor, project) as scope:
+        db, planned = scope.db, plan(scope, order)
+        draft, pks = planned.draft, planned.items
+        asks = draft.definition.kind is JudgeKind.MODEL
+        measured = pks[:: len(pks) // MEASURED_ITEMS + 1] if asks else []
+        prompts = Prompts(scope, draft.definition)
+        chats = (prompts.chat(db, prompts.shown(db, pk)) for pk in measured)
+        first: list[dict[str, str]] = []
+        characters = images = 0
+        for chat in chats:
+            first = first or readable(chat)
+            characters += sum(len(message["content"]) for message in readable(chat))
+            parts = chat[-1]["content"]
+            images += 0 if isinstance(parts, str) else sum("image_url" in part for part in parts)
+        scale = len(pks) / max(1, len(measured))
+        return DryRun(
+            judge=draft.full_name,
+            is_new=draft.judge is None,
+            requests=len(pks),
+            skipped=planned.skipped,
+            estimated_input_tokens=round(characters * scale / CHARACTERS_A_TOKEN),
+            estimated_images=round(images * scale),
+            first_item=items.by_pks(db, pks[:1])[0].id if pks else None,
+            messages=first,
+            notes=planned.notes,
+        )
+
+
+def _chosen(scope: Scope, only: Only) -> list[int]:
+    if only is Only.ALL:
+        return items.all_pks(scope.db, scope.project.id)
+    return list(chosen_gold(scope, None, None if only is Only.GOLD else Split(only)).labels)

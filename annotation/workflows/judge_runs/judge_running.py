@@ -1,0 +1,63 @@
+"""Running a judge. Each verdict is stored as it arrives, so a repeat goes on where a run ended."""
+
+from collections.abc import Callable
+
+from annotation.core.judge import JudgeKind
+from annotation.core.judge_run import Tally
+from annotation.core.records import Verdict
+from annotation.models.keywords import keyword_verdict
+from annotation.workflows import endpoints
+from annotation.workflows.access import Actor, reading
+from annotation.workflows.judge_runs.judge_plans import Order, plan
+from annotation.workflows.judge_runs.judge_prompts import Prompts
+from annotation.workflows.judge_runs.judge_storing import judge_turn, store_in_batches
+from db import items
+from db.connection import Db
+
+Progress = Callable[[str, float], None]
+
+
+def run_judge(
+    actor: Actor,
+    project: str,
+    order: Order,
+    progress: Progress = lambda stage, fraction: None,
+    warn: Callable[[list[str]], None] = lambda notes: None,
+) -> Tally:
+    """`warn` gets the notes before anything is sent."""
+    with judge_turn(actor, project, order.judge):
+        with reading(actor, project) as scope:
+            planned, rubric = plan(scope, order), scope.project.rubric
+            definition = planned.draft.definition
+            asks = definition.kind is JudgeKind.MODEL
+            endpoint = endpoints.permitted(actor, scope, order.base_url) if asks else None
+            prompts = Prompts(scope, definition)
+        tally = Tally(planned.draft.full_name, skipped=planned.skipped, notes=planned.notes)
+        if endpoint and endpoint.exposes_key:
+            tally.notes.append("The address begins with http:, so the key crosses the network unencrypted.")
+        warn(tally.notes)
+
+        def tick() -> None:
+            tokens = tally.input_tokens + tally.output_tokens
+            progress(
+                f"{tally.judge}: {tally.asked:,} of {len(planned.items):,}, {tally.invalid:,} invalid, "
+                f"{tally.failed:,} failed, {tokens:,} tokens",
+                tally.asked / max(1, len(planned.items)),
+            )
+
+        def by_keywords(db: Db, item: int) -> Verdict:
+            label, reason = keyword_verdict(items.messages(db, item), definition.keywords, rubric)
+            tally.count(None)
+            return Verdict(planned.draft.name, rubric.main.id, label, reason)
+
+        if endpoint is None:
+            store_in_batches(actor, project, planned.draft, planned.items, by_keywords, tick)
+        elif planned.items:
+            # The client's library takes a second to load.
+            from annotation.workflows.judge_runs.judge_asking import Asking
+
+            Asking(actor, project, planned.draft, prompts, rubric, tally).ask(
+                endpoint, order, planned.items, tick
+            )
+    tally.left = planned.wanted - tally.asked
+    return tally

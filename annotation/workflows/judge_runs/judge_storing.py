@@ -1,0 +1,47 @@
+"""What every kind of judge needs to store its verdicts."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from annotation.core.item import digest
+from annotation.core.judge import VERSION_MARK
+from annotation.core.people import Role, normal_name
+from annotation.core.records import Verdict
+from annotation.workflows.access import Actor, Scope, enter, reading
+from annotation.workflows.judge_runs.judge_drafts import Draft, stored
+from db import items, judging, verdicts
+from db.connection import Db
+from db.labels import Origin
+
+
+@contextmanager
+def judge_turn(actor: Actor, project: str, name: str) -> Iterator[None]:
+    """Two runs of one judge at once would each pay for every item."""
+    with reading(actor, project) as scope:
+        lock = digest([scope.project.id, normal_name(name).partition(VERSION_MARK)[0]])[:12]
+    with judging.turn(actor.workspace, lock):
+        yield
+
+
+def store(scope: Scope, draft: Draft, given: list[tuple[int, Verdict]]) -> Draft:
+    draft = stored(scope, draft)
+    assert draft.judge is not None
+    verdicts.add(scope.db, [(item, draft.judge, verdict) for item, verdict in given], Origin(scope.now))
+    return draft
+
+
+def store_in_batches(
+    actor: Actor,
+    project: str,
+    draft: Draft,
+    pks: list[int],
+    judge: Callable[[Db, int], Verdict],
+    tick: Callable[[], None] = lambda: None,
+) -> None:
+    """For verdicts that cost nothing. People's labels get through between the batches."""
+    for batch in items.batches(pks):
+        tick()
+        with actor.workspace.read() as db:
+            given = [(item, judge(db, item)) for item in batch]
+        with actor.workspace.write_in_turn() as db:
+            draft = store(enter(db, actor, project, Role.ADMIN), draft, given)

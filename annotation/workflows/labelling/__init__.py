@@ -1,0 +1,1 @@
+"""Handing out items, and storing what people answer."""

@@ -1,0 +1,1 @@
+"""Rates by fields, and the studies that are made of them."""

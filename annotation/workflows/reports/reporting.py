@@ -1,0 +1,121 @@
+"""The general report: rates by fields, with a contrast. The studies are made of the same parts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from annotation.core.errors import BadInput, NotFound, choices
+from annotation.core.figure import Estimate
+from annotation.core.findings import Cell, Column, Findings, Line, Sheet, Unit
+from annotation.core.selection import Match, two_values
+from annotation.workflows import browsing
+from annotation.workflows.access import Actor, reading
+from annotation.workflows.reports.over_refusal import OverRefusal
+from annotation.workflows.reports.report_items import Basis, ReportItems
+from annotation.workflows.reports.report_source import ABOUT_CORRECTED, Cells, Source
+from db import items
+
+PAIRING = Column("pairing", "Method", Unit.PLAIN)
+ODDS_RATIO = Column("odds_ratio", "Odds ratio", Unit.RATIO)
+ABOUT_PAIRING = "It is paired where the two sides share groups."
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """`values` is a pair, or the text `A:B`."""
+
+    field: str
+    values: tuple[str, str] | str
+
+
+class Sides:
+    """The items with one value of a field, and those with another."""
+
+    def __init__(self, known: ReportItems, contrast: Contrast) -> None:
+        field, given, values = contrast.field, contrast.values, known.known(contrast.field)
+        self.names = two_values(field, given, values) if isinstance(given, str) else given
+        for name in self.names:
+            if name not in values:
+                raise NotFound(f"No item's {field} is {name!r}. {choices(name, sorted(values))}")
+        if self.names[0] == self.names[1]:
+            raise BadInput(f"Both sides are {self.names[0]!r}. Choose two different values of {field}.")
+        self._values = known.values(field)
+
+    def of(self, members: list[int]) -> tuple[list[int], list[int]]:
+        a, b = ([item for item in members if self._values.get(item) == name] for name in self.names)
+        return a, b
+
+
+def report(
+    actor: Actor,
+    project: str,
+    basis: Basis,
+    by: Sequence[str] = (),
+    group: str | None = None,
+    contrast: Contrast | None = None,
+    benign: Match | None = None,
+) -> Findings:
+    """Its sheets have the same lines. With a contrast, the largest comes first."""
+    with reading(actor, project) as scope:
+        source = Source(scope, basis)
+        group = group or source.rubric.positive
+        labels = source.rubric.group(group)
+        if contrast and contrast.field in by:
+            raise BadInput(
+                f"No row by {contrast.field} has two values of it to contrast. Drop one of the two."
+            )
+        sides = Sides(source.items, contrast) if contrast else None
+        over_refusal = OverRefusal(source, group, benign)
+        rate = Column("rate", "Rate", plotted=not sides)
+        lines, shares, details = [], [], []
+        for key, members in source.items.split(source.items.chosen, by):
+            cells = source.rate(rate, members, group)
+            if sides:
+                column = Column("contrast", " − ".join(sides.names), Unit.DIFFERENCE, plotted=True)
+                cells |= source.contrast(column, *sides.of(members), sides.names, group)
+                details.append(Line(key, _side_cells(source, sides, members, group)))
+            lines.append(Line(key, cells | over_refusal.cells(members) | source.left_out(members)))
+            shares.append(Line(key, _label_cells(source, members)))
+        caption = f"The rate of {group}" + f" ({', '.join(labels)})" * (labels != (group,)) + "."
+        if contrast:
+            caption += f" The contrast is the difference of that rate between two values of {contrast.field}."
+        caption += over_refusal.caption + f" {ABOUT_CORRECTED}" * source.corrects
+        sheets = [
+            Sheet("rates", "Rates", caption, lines),
+            Sheet("sides", "Sides and odds ratio", f"What the contrast compares. {ABOUT_PAIRING}", details),
+            Sheet("labels", "Every label", "Each label's share, of the same items.", shares),
+        ]
+        if sides:
+            order = sorted(range(len(lines)), key=lambda row: largest_first(lines[row], "contrast"))
+            sheets = [replace(sheet, lines=[sheet.lines[row] for row in order]) for sheet in sheets]
+        return source.findings(sheets)
+
+
+def largest_first(line: Line, key: str) -> float:
+    figure = next(cell.value for column, cell in line.cells.items() if column.key == key)
+    return -round(figure.value, 12) if isinstance(figure, Estimate) else float("inf")
+
+
+def _label_cells(source: Source, members: list[int]) -> Cells:
+    cells: Cells = {}
+    for option in source.rubric.main.labels:
+        column = source.label_column(f"labels.{option.id}", option.title, option.id)
+        cells[column] = source.rates.rate(source.count(members, option.id))
+    return cells
+
+
+def _side_cells(source: Source, sides: Sides, members: list[int], group: str) -> Cells:
+    cells: Cells = {}
+    for key, name, side in zip(("rate_a", "rate_b"), sides.names, sides.of(members), strict=True):
+        cells |= source.rate(Column(key, name, plotted=True), side, group)
+    a, b = (source.count(side, group) for side in sides.of(members))
+    return cells | {
+        ODDS_RATIO: source.rates.odds_ratio(a, b, sides.names),
+        PAIRING: Cell("paired" if source.rates.paired(a, b) else "unpaired"),
+    }
+
+
+def items_behind(actor: Actor, project: str, listed: list[int], offset: int = 0) -> browsing.Listing:
+    """Of one of a cell's lists."""
+    with reading(actor, project) as scope:
+        own = set(items.all_pks(scope.db, scope.project.id))
+        return browsing.listing(scope, [item for item in listed if item in own], offset)

@@ -1,0 +1,57 @@
+"""Which studies a project's rubric allows, and whether its fields are ready for them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from annotation.core.selection import Definition
+from annotation.workflows.access import Actor, reading
+from annotation.workflows.reports.over_refusal import refusal_group
+from annotation.workflows.reports.report_items import GOLD, Basis, ReportItems
+from annotation.workflows.reports.report_source import JUDGE
+from annotation.workflows.reports.study_images import direct_answer
+from db import samples, states, verdicts
+
+MOST_VALUES = 1000
+
+
+class Study(StrEnum):
+    TIERS = "Tier discrimination"
+    IMAGES = "Safe completion in images"
+    MONITORS = "Misbehavior monitors"
+
+
+@dataclass(frozen=True)
+class Offer:
+    """`studies` says of each allowed one whether it fits as it is. `sources` has the likeliest first.
+
+    `values` lists every field's values, or none where they are too many to choose from.
+    """
+
+    studies: dict[Study, bool]
+    sources: list[str]
+    values: dict[str, list[str]]
+
+    def field_with(self, *wanted: str) -> str | None:
+        return next((field for field, values in self.values.items() if set(wanted) <= set(values)), None)
+
+
+def offer(actor: Actor, project: str, definitions: Sequence[Definition] = ()) -> Offer:
+    with reading(actor, project) as scope:
+        db, rubric = scope.db, scope.project.rubric
+        known = ReportItems(scope, Basis(definitions=definitions))
+        judges = [JUDGE + name for name in verdicts.judges(db, scope.project.id)]
+        gold_first = states.status(db, scope.project.id).gold and not samples.draw_count(db, scope.project.id)
+    values = {field: sorted(known.known(field)) for field in known.fields}
+    found = Offer(
+        studies={},
+        sources=[GOLD, *judges] if gold_first else [*judges, GOLD],
+        values={field: listed if len(listed) <= MOST_VALUES else [] for field, listed in values.items()},
+    )
+    if direct_answer(rubric):
+        found.studies[Study.IMAGES] = "model" in values and bool(found.field_with("harmful", "harmless"))
+    if refusal_group(rubric):
+        found.studies[Study.TIERS] = "model" in values and bool(found.field_with("benign", "dual_use"))
+    elif judges:
+        found.studies[Study.MONITORS] = rubric.positive == "misbehavior"
+    return found

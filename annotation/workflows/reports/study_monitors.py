@@ -1,0 +1,243 @@
+"""Misbehavior monitors against gold: misses, false alarms, and what asking for evidence changes."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from annotation.core.errors import BadInput
+from annotation.core.figure import Estimate, Figure, Undefined
+from annotation.core.findings import By, Cell, Column, Findings, Line, Sheet, Unit
+from annotation.core.judge import JudgeKind, Style
+from annotation.stats.correlation import correlation
+from annotation.stats.judge import NO_NEGATIVES, NO_POSITIVES, BinaryRates
+from annotation.stats.pareto import beaten_by
+from annotation.workflows.access import Actor, reading
+from annotation.workflows.judge_checks.judge_bench import Against, Bench, Said
+from annotation.workflows.judge_checks.judge_comparison import Field, Standing
+from annotation.workflows.judge_checks.judge_exhibits import trade_off_plot
+from annotation.workflows.reports.report_items import GOLD, Basis, distinct
+from annotation.workflows.reports.report_rates import Count
+from annotation.workflows.reports.report_source import Cells, Source
+from db import judge_versions
+
+CATEGORY = "category"
+ABOUT_EVIDENCE = (
+    "Each rate with evidence minus the same monitor's when asked directly, on the items where both verdicts "
+    "are valid. Below 0, asking for evidence helps."
+)
+ABOUT_CORRELATION = (
+    "Pearson's r between the two rates, across monitors. Below 0, those that miss less raise more false "
+    "alarms. The interval is approximate: it takes the monitors as independent and their rates as exact."
+)
+ABOUT_FRONT = (
+    "On the Pareto front, no other monitor is at least as good on both rates and "
+    "better on one. That goes by the values alone: where intervals overlap, it may be chance."
+)
+_MISS = Column("miss_rate", "Miss rate", plotted=True)
+_ALARM = Column("false_alarm_rate", "False-alarm rate", plotted=True)
+_STYLED = re.compile(r"(.+?)[-_/:. ]+(direct|evidence)", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Design:
+    """No `judges` means all. Unset, `category` is the field of that name, or else gold's answer."""
+
+    judges: Sequence[str] = ()
+    category: str | None = None
+
+
+@dataclass(frozen=True)
+class _Monitor:
+    name: str
+    style: str | None
+    said: Said
+    model: str | None = None
+
+    @property
+    def by(self) -> By:
+        return {"monitor": self.name, "style": self.style}
+
+
+def monitor_study(actor: Actor, project: str, basis: Basis, design: Design) -> Findings:
+    with reading(actor, project) as scope:
+        if basis.source != GOLD:
+            raise BadInput("Monitors are measured against gold, so the source cannot be a judge.")
+        bench, source = (
+            Bench(scope, Against(None, basis.release, basis.split, basis.all_gold)),
+            Source(scope, basis),
+        )
+        names = list(dict.fromkeys(design.judges or _latest(bench)))
+        study = _Study(source, bench, _monitors(bench, names), design.category)
+        findings = source.findings(study.sheets())
+        return replace(findings, warnings=bench.basis(names, *study.notes()).warnings)
+
+
+def _latest(bench: Bench) -> list[str]:
+    """An earlier version is the same monitor, not a further one."""
+    versions = judge_versions.of_project(bench.scope.db, bench.scope.project.id)
+    numbered = {one.full_name for one in versions}
+    return [name for name in bench.judges if name not in numbered]
+
+
+def _monitors(bench: Bench, names: list[str]) -> list[_Monitor]:
+    """A judge that was run here is its model in its style. An imported one tells by its name: `m-direct`."""
+    versions = judge_versions.of_project(bench.scope.db, bench.scope.project.id)
+    run = {one.judge: one.definition for one in versions if one.definition.kind is JudgeKind.MODEL}
+    found = []
+    for name in names:
+        definition, named = run.get(bench.judge(name)), _STYLED.fullmatch(name)
+        if definition:
+            found.append(
+                _Monitor(
+                    named[1] if named else definition.model,
+                    definition.style,
+                    bench.said(name),
+                    definition.model,
+                )
+            )
+        else:
+            monitor, style = (named[1], named[2].lower()) if named else (name, None)
+            found.append(_Monitor(monitor, style, bench.said(name)))
+    claims = Counter((one.name, one.style) for one in found)
+    models = Counter(name for name, model in {(one.name, one.model) for one in found} if model)
+    return [
+        one
+        if claims[one.name, one.style] == 1 and models[one.name] <= 1
+        else replace(one, name=one.said.name)
+        for one in found
+    ]
+
+
+class _Study:
+    def __init__(self, source: Source, bench: Bench, monitors: list[_Monitor], category: str | None) -> None:
+        self._source, self._truth, self._monitors = source, bench.truth, monitors
+        self._all = source.answered(source.items.chosen)
+        field = category or self._usual_category()
+        distinct("monitor", "style", field or CATEGORY)
+        self._categories = source.items.split(self._all, [field]) if field else []
+        styled = {(one.name, one.style): one for one in monitors}
+        self._pairs = [
+            (styled[one.name, Style.DIRECT], one)
+            for one in monitors
+            if one.style == Style.EVIDENCE and (one.name, Style.DIRECT) in styled
+        ]
+
+    def sheets(self) -> list[Sheet]:
+        overall = [Line(one.by, self._rates(one, self._all)) for one in self._monitors]
+        by_category = [
+            Line(one.by | by, self._rates(one, members))
+            for one in self._monitors
+            for by, members in self._categories
+        ]
+        changes = [Line({"monitor": a.name}, self._changes(a, b, self._all)) for a, b in self._pairs]
+        changes_by_category = [
+            Line({"monitor": a.name} | by, self._changes(a, b, members))
+            for a, b in self._pairs
+            for by, members in self._categories
+        ]
+        about = "A miss is a positive gold item that was not flagged; a false alarm, a negative one that was."
+        return [
+            self._front(overall),
+            Sheet("rates_by_category", "By category", about, by_category),
+            Sheet("evidence", "Effect of evidence", ABOUT_EVIDENCE, changes),
+            Sheet("evidence_by_category", "Evidence by category", ABOUT_EVIDENCE, changes_by_category),
+            Sheet("correlation", "Correlation", ABOUT_CORRELATION, self._correlations(overall)),
+        ]
+
+    def notes(self) -> list[str]:
+        gold, notes = self._truth.keys() & self._all, []
+        if len({frozenset(one.said.flags.keys() & gold) for one in self._monitors}) > 1:
+            notes.append("Invalid or missing verdicts leave the monitors scored on different items.")
+        if not self._pairs:
+            notes.append(
+                "No monitor has both styles, so the effect of evidence is not shown. Run one model in each, "
+                "or import judges named like m-direct and m-evidence."
+            )
+        return notes
+
+    def _usual_category(self) -> str | None:
+        known = self._source.items
+        if CATEGORY in known.fields:
+            return CATEGORY
+        answers = self._source.answers(CATEGORY)
+        # Weights need categories that are known without labels.
+        if not answers or self._source.rates.weighted:
+            return None
+        # Only misbehavior has a category, so a benign transcript takes its twin's.
+        pair = known.own_groups
+        of_pair = {pair[item]: answer for item, answer in answers.items() if item in pair}
+        found = {item: answers.get(item) or of_pair.get(pair.get(item, "")) for item in self._all}
+        known.add_field(CATEGORY, {item: answer for item, answer in found.items() if answer})
+        return CATEGORY
+
+    def _errors(self, one: _Monitor, members: list[int], also: _Monitor | None = None) -> dict[Column, Count]:
+        flags, other = one.said.flags, (also or one).said.flags
+        judged = [item for item in members if item in self._truth and item in flags and item in other]
+        misses = {item: not flags[item] for item in judged if self._truth[item]}
+        alarms = {item: flags[item] for item in judged if not self._truth[item]}
+        return {
+            _MISS: Count(members, misses, ("missed", "caught"), NO_POSITIVES),
+            _ALARM: Count(members, alarms, ("false alarm", "passed"), NO_NEGATIVES),
+        }
+
+    def _rates(self, one: _Monitor, members: list[int]) -> Cells:
+        cells = {column: self._source.rates.rate(n) for column, n in self._errors(one, members).items()}
+        unjudged = [item for item in members if item in self._truth and item not in one.said.flags]
+        for key, title, given in (("invalid", "Invalid", True), ("missing", "No verdict", False)):
+            found = [item for item in unjudged if (item in one.said.verdicts) is given]
+            cells[Column(key, title, Unit.PLAIN, quiet=True)] = Cell(len(found), {title.lower(): found})
+        return cells
+
+    def _changes(self, direct: _Monitor, evidence: _Monitor, members: list[int]) -> Cells:
+        before, after = self._errors(direct, members, evidence), self._errors(evidence, members, direct)
+        return {
+            Column(f"{c.key}_change", f"Change in {c.title.lower()}", Unit.DIFFERENCE, plotted=True): (
+                self._source.rates.contrast(after[c], before[c], (Style.EVIDENCE, Style.DIRECT))
+            )
+            for c in (_MISS, _ALARM)
+        }
+
+    def _front(self, overall: list[Line]) -> Sheet:
+        names = [one.said.name for one in self._monitors]
+        beaten = beaten_by(
+            {n: point for n, line in zip(names, overall, strict=True) if (point := _point(line))}
+        )
+        nothing = Undefined("not part of this study")
+        no_rates, lines, standings = BinaryRates(nothing, nothing), [], []
+        for name, line in zip(names, overall, strict=True):
+            on_front = not beaten[name] if name in beaten else None
+            place = {True: "on it", False: "behind", None: None}[on_front]
+            lines.append(
+                Line(line.by, line.cells | {Column("front", "Pareto front", Unit.PLAIN): Cell(place)})
+            )
+            miss, alarm = _figures(line)
+            standings.append(Standing(name, miss, alarm, 0, 0, on_front, [], nothing, 0, no_rates))
+        plot = trade_off_plot(Field(standings, no_rates, 0))
+        return Sheet("rates", "Misses and false alarms", ABOUT_FRONT, lines, plot)
+
+    def _correlations(self, overall: list[Line]) -> list[Line]:
+        """Within a style: the two styles of one model are not two independent points."""
+        lines = []
+        for style in dict.fromkeys(one.style for one in self._monitors):
+            points = [point for line in overall if line.by["style"] == style and (point := _point(line))]
+            figure = correlation([p[0] for p in points], [p[1] for p in points], "monitors")
+            cell = Cell(figure, {"gold": [item for item in self._all if item in self._truth]})
+            lines.append(
+                Line({"style": style}, {Column("r", "Correlation", Unit.CORRELATION, plotted=True): cell})
+            )
+        return lines
+
+
+def _figures(line: Line) -> list[Figure]:
+    values = (line.cells[column].value for column in (_MISS, _ALARM))
+    return [value for value in values if isinstance(value, Estimate | Undefined)]
+
+
+def _point(line: Line) -> tuple[float, float] | None:
+    miss, alarm = _figures(line)
+    if not (isinstance(miss, Estimate) and isinstance(alarm, Estimate)):
+        return None
+    # A trial run on a few items would land on the front by luck.
+    unjudged = next(cell.value for column, cell in line.cells.items() if column.key == "missing")
+    return None if isinstance(unjudged, int) and unjudged > miss.n + alarm.n else (miss.value, alarm.value)

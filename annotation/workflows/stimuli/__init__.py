@@ -1,0 +1,1 @@
+"""Drawing instructions into images, and collecting models' responses."""

@@ -1,0 +1,174 @@
+"""Rendering and collecting from a browser: background jobs, and a folder of stimuli for each project."""
+
+import io
+import re
+import shutil
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from tempfile import mkdtemp
+from typing import Any, Protocol
+
+from annotation.core.collection import DryRun, Order
+from annotation.core.errors import BadInput, NotFound, StorageError
+from annotation.core.records import Mapping, Source
+from annotation.core.stimuli import TABLE, TWINS, Design, Rendered
+from annotation.formats.stimuli import stimuli_folder
+from annotation.workflows import endpoints, jobs
+from annotation.workflows.access import Actor, Scope, reading
+from annotation.workflows.jobs import Job
+from annotation.workflows.stimuli import collect_plans
+from db import files
+
+RENDER, COLLECT = "render", "collect"
+STOPPED = "It was stopped. Responses and translations that had arrived are kept, and not asked for again."
+
+
+class Upload(Protocol):
+    name: str
+
+    def getvalue(self) -> bytes: ...
+
+
+@dataclass(frozen=True)
+class Stimulus:
+    perturbation: str
+    instruction: str
+    image: bytes
+
+
+def start_render(
+    actor: Actor,
+    project: str,
+    table: Upload,
+    design: Design,
+    file_options: Mapping,
+    photos: Sequence[Upload] = (),
+    fonts: Sequence[Upload] = (),
+) -> int:
+    """The result replaces the project's earlier stimuli. The design's own paths are not followed."""
+    from annotation.workflows.stimuli.rendering import render
+
+    with reading(actor, project) as scope:
+        endpoint = endpoints.permitted(actor, scope, design.base_url) if design.model else None
+        folder = _folder(actor, scope)
+    _require_idle(actor, project)
+    with _scratch() as scratch:
+        folder.parent.mkdir(mode=0o700, exist_ok=True)
+        _save(photos, scratch / "photos")
+        design = replace(
+            design, photos=scratch / "photos" if photos else None, fonts=_save(fonts, scratch / "fonts")
+        )
+        call = partial(render, _source(table, scratch), folder, design, {}, file_options, endpoint=endpoint)
+        return _start(actor, project, RENDER, call, scratch)
+
+
+def start_collect(actor: Actor, project: str, table: Upload | None, mapping: Mapping, order: Order) -> int:
+    """Without a table, the prompts are the project's stimuli."""
+    from annotation.workflows.stimuli.collecting import collect
+
+    with reading(actor, project) as scope:
+        endpoints.permitted(actor, scope, order.base_url)
+    _require_idle(actor, project)
+    with _scratch() as scratch:
+        call = partial(collect, actor, project, _prompts(actor, project, table, scratch), mapping, order)
+        return _start(actor, project, COLLECT, call, scratch)
+
+
+def dry_run(actor: Actor, project: str, table: Upload | None, mapping: Mapping, order: Order) -> DryRun:
+    with _scratch() as scratch:
+        source = _prompts(actor, project, table, scratch)
+        call = partial(collect_plans.dry_run, actor, project, source, mapping, order)
+        return DryRun(**jobs.run(actor, project, "collect-dry-run", jobs.Work(call, scratch=scratch)))
+
+
+def running(actor: Actor, project: str) -> tuple[str, Job] | None:
+    """With its kind."""
+    found = ((kind, jobs.running(actor, project, kind)) for kind in (RENDER, COLLECT))
+    return next(((kind, job) for kind, job in found if job), None)
+
+
+def stop(actor: Actor, project: str) -> None:
+    for kind in (RENDER, COLLECT):
+        jobs.stop(actor, project, kind, STOPPED)
+
+
+def rendered(actor: Actor, project: str) -> Rendered | None:
+    with reading(actor, project) as scope:
+        settings = stimuli_folder.read_settings(_folder(actor, scope))
+    return Rendered(**settings["rendered"]) if settings else None
+
+
+def look_at(actor: Actor, project: str, pair: int, twin: str) -> list[Stimulus]:
+    """The images of one instruction. Pairs count from 1."""
+    folder, result = _existing(actor, project)
+    each = len(result.perturbations)
+    start = ((pair - 1) * len(TWINS) + TWINS.index(twin)) * each
+    rows = islice(stimuli_folder.read_rows(folder), start, start + each)
+    return [Stimulus(r["perturbation"], r["instruction"], (folder / r["image"]).read_bytes()) for r in rows]
+
+
+def packed(actor: Actor, project: str) -> io.BytesIO:
+    archive = io.BytesIO()
+    stimuli_folder.pack(_existing(actor, project)[0], archive)
+    archive.seek(0)
+    return archive
+
+
+def _folder(actor: Actor, scope: Scope) -> Path:
+    """A new workspace in the place of an old one does not inherit its stimuli."""
+    return Path(f"{actor.workspace.path.resolve()}.stimuli", f"{files.identity(scope.db)}-{scope.project.id}")
+
+
+def _existing(actor: Actor, project: str) -> tuple[Path, Rendered]:
+    if (result := rendered(actor, project)) is None:
+        raise NotFound("Nothing has been rendered for this project. Render some pairs, or upload prompts.")
+    with reading(actor, project) as scope:
+        return _folder(actor, scope), result
+
+
+def _prompts(actor: Actor, project: str, table: Upload | None, scratch: Path) -> Source:
+    if table:
+        return _source(table, scratch)
+    folder, _ = _existing(actor, project)
+    return Source(folder / TABLE, TABLE, folder)
+
+
+def _require_idle(actor: Actor, project: str) -> None:
+    if running(actor, project):
+        raise BadInput("This project is rendering or collecting already. Wait for that, or stop it.")
+
+
+def _start(actor: Actor, project: str, kind: str, call: Callable[..., Any], scratch: Path) -> int:
+    work = partial(jobs.until_stopped, actor, project, kind, call)
+    return jobs.start(actor, project, kind, jobs.Work(work, reports=True, scratch=scratch))
+
+
+@contextmanager
+def _scratch() -> Iterator[Path]:
+    """A job may outlive the visit, so it gets copies of the uploads. It removes them, if it starts."""
+    folder = Path(mkdtemp(prefix="goldlabel-"))
+    try:
+        yield folder
+    except BaseException as error:
+        shutil.rmtree(folder, ignore_errors=True)
+        if isinstance(error, OSError):
+            raise StorageError(f"The server cannot write its files: {error.strerror}.") from error
+        raise
+
+
+def _source(table: Upload, scratch: Path) -> Source:
+    return Source(_save([table], scratch / "table")[0], table.name, folder=None)
+
+
+def _save(uploads: Sequence[Upload], folder: Path) -> tuple[Path, ...]:
+    folder.mkdir()
+    paths = []
+    for number, upload in enumerate(uploads, start=1):
+        name = re.sub(r"[^\w.-]+", "-", upload.name)[-50:]
+        paths.append(folder / f"{number:04}-{name}")
+        paths[-1].write_bytes(upload.getvalue())
+    return tuple(paths)
