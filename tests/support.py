@@ -8,7 +8,12 @@ import subprocess
 import sys
 import time
 import urllib.request
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+if TYPE_CHECKING:
+    from playwright.sync_api import Browser, Playwright
 
 ROOT = Path(__file__).parents[1]
 COMMAND = [sys.executable, str(ROOT / "__main__.py")]
@@ -17,17 +22,18 @@ START_SECONDS = 120
 CHROMIUM_FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 
-def write_lines(path, rows):
-    path.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
+def write_lines(path: Path, rows: Iterable[object]) -> Path:
+    with path.open("w", encoding="utf-8") as file:
+        file.writelines(json.dumps(row) + "\n" for row in rows)
     return path
 
 
-def free_port():
+def free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+        return int(listener.getsockname()[1])
 
 
-def launch_chromium(playwright):
+def launch_chromium(playwright: "Playwright") -> "Browser":
     """The one on the PATH, else Playwright's own."""
     path = shutil.which("chromium") or shutil.which("chromium-browser")
     return playwright.chromium.launch(executable_path=path, args=CHROMIUM_FLAGS)
@@ -36,20 +42,22 @@ def launch_chromium(playwright):
 class Server:
     """A server on a free port, in `folder`. It can be killed and started again on the same one."""
 
-    def __init__(self, folder, command=(*COMMAND, "serve"), port_option="--port"):
+    def __init__(
+        self, folder: Path, command: Sequence[str] = (*COMMAND, "serve"), port_option: str = "--port"
+    ) -> None:
         self.folder = folder
         self.db = folder / "goldlabel.db"
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self._command = [*command, port_option, str(self.port)]
         self._log = folder / "server.log"
-        self._process = None
+        self._process: subprocess.Popen[bytes] | None = None
 
     @property
-    def output(self):
+    def output(self) -> str:
         return self._log.read_text(encoding="utf-8")
 
-    def start(self):
+    def start(self) -> Self:
         environment = {name: value for name, value in os.environ.items() if not name.startswith("GOLDLABEL_")}
         with self._log.open("a") as log:
             self._process = subprocess.Popen(
@@ -72,12 +80,13 @@ class Server:
         self.kill()
         raise RuntimeError(f"The server did not start:\n{self.output}")
 
-    def kill(self):
+    def kill(self) -> None:
+        assert self._process
         self._process.kill()
         self._process.wait()
 
-    def __enter__(self):
+    def __enter__(self) -> Self:
         return self.start()
 
-    def __exit__(self, *_):
+    def __exit__(self, *_: object) -> None:
         self.kill()
