@@ -25,6 +25,11 @@ class ServerOptions:
                 "such as https://labels.example.org."
             )
 
+    @property
+    def prefix(self) -> str:
+        """The public URL's path, such as `/labels`. Empty at the root."""
+        return urlsplit(self.public_url).path
+
     @classmethod
     def from_environment(cls) -> "ServerOptions":
         return cls(

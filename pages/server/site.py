@@ -43,6 +43,10 @@ class Site:
         local = f"{scheme}://{f'[{host}]' if ':' in host else host}:{st.get_option('server.port')}"
         return self.options.public_url or local
 
+    def href(self, path: str) -> str:
+        """What a browser must ask for to reach one of our routes, such as `/signout`."""
+        return self.options.prefix + path
+
     def visitor(self, cookies: Mapping[str, str]) -> Visitor:
         return Visitor(self.workspace, cookies.get(self.cookie, ""))
 
