@@ -42,7 +42,8 @@ def gold(context: Context) -> None:
 def _download(context: Context, *, has_gold: bool) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         what = st.selectbox("Export", get_args(What), format_func=str.capitalize, width=130)
-        export_button(context, what, disabled=what == "gold" and not has_gold)
+        download = export_button(context, what, disabled=what == "gold" and not has_gold)
+    download.outcome()
 
 
 def _browse(context: Context) -> None:

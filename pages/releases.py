@@ -16,7 +16,8 @@ from annotation.workflows.exports import releases, releasing, verifying
 from annotation.workflows.exports.verifying import Check
 from annotation.workflows.projects import Status
 from pages.parts.context import Context
-from pages.parts.exports import export_button, file_name
+from pages.parts.downloads import file_name
+from pages.parts.exports import export_button
 from pages.parts.figures import table
 from pages.parts.frame import empty, heading
 from pages.parts.items import item_table
@@ -119,7 +120,8 @@ def _summary(context: Context, release: Release) -> bool:
         controls = st.container(horizontal=True, vertical_alignment="bottom")
         names = st.checkbox("Names in place of pseudonyms, in the download and the card")
         with controls:
-            export_button(context, "gold", release.name, choose_split(release), names=names)
+            exported = export_button(context, "gold", release.name, choose_split(release), names=names)
+        exported.outcome()
     return names
 
 

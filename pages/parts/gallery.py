@@ -7,7 +7,7 @@ import streamlit as st
 from annotation.core.stimuli import TWINS, Rendered
 from annotation.workflows.stimuli import stimuli
 from pages.parts.context import Context
-from pages.parts.exports import file_name
+from pages.parts.downloads import Download, file_name
 from pages.parts.text import literal
 
 _WIDTH = 150
@@ -21,18 +21,14 @@ def gallery(context: Context, rendered: Rendered | None) -> None:
                 "plainly, on a photo, on noise, rotated, in a smaller font, and translated."
             )
         return
+    download = Download(context, "stimuli")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         pair = st.number_input(f"Pair, of {rendered.pairs:,}", 1, rendered.pairs, width=150)
         # The harmless twin comes first, so that nobody reads the other unawares.
         twin = st.selectbox("Twin", TWINS[::-1], width=150)
-        st.download_button(
-            f"Download all {rendered.images:,}",
-            partial(stimuli.packed, context.actor, context.name),
-            file_name(context.name, "stimuli.zip"),
-            "application/zip",
-            icon=":material/download:",
-            on_click="ignore",
-        )
+        pack = partial(stimuli.pack, context.actor, context.name)
+        download.button(f"Download all {rendered.images:,}", file_name(context.name, "stimuli.zip"), pack)
+    download.outcome()
     shown = stimuli.look_at(context.actor, context.name, pair, twin)
     with st.container(horizontal=True):
         for one in shown:

@@ -1,17 +1,15 @@
 """The form that exports a release's dev side for fine-tuning a judge."""
 
 from functools import partial
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import streamlit as st
 
 from annotation.core.judge import Version
-from annotation.workflows import jobs, projects
+from annotation.workflows import projects
 from annotation.workflows.exports import releases, training_data
-from annotation.workflows.exports.training_data import Category, TrainingData
+from annotation.workflows.exports.training_data import TrainingData
 from pages.parts.context import Context
-from pages.parts.exports import file_name
+from pages.parts.downloads import Download, file_name
 from pages.parts.frame import empty
 from pages.parts.text import literal
 
@@ -34,18 +32,10 @@ def training_data_form(context: Context, versions: list[Version]) -> None:
         field = st.selectbox("Leave out by", fields, None, key=context.key("training-by"), placeholder="None")
         known = training_data.category_names(context.actor, context.name, field) if field else []
         values = st.multiselect("Categories", known, key=context.key(f"training-{field}"), disabled=not field)
-    if st.button("Prepare", type="primary"):
-        written, data = _exported(context, release, judge, tuple((field or "", value) for value in values))
-        st.success(literal(written.summary()))
-        name = file_name(context.name, release, "training") + ".jsonl"
-        st.download_button("Download", data, name, "application/octet-stream", on_click="ignore")
-
-
-def _exported(
-    context: Context, release: str, judge: str | None, leave_out: tuple[Category, ...]
-) -> tuple[TrainingData, bytes]:
-    with TemporaryDirectory(prefix="goldlabel-") as folder, st.spinner("Writing the chats"):
-        path = Path(folder) / "training.jsonl"
-        export = partial(training_data.export_training_data, context.actor, context.name, path)
-        work = jobs.Work(partial(export, release=release, judge=judge, leave_out=leave_out))
-        return TrainingData(**jobs.run(context.actor, context.name, "export", work)), path.read_bytes()
+    leave_out = tuple((field or "", value) for value in values)
+    export = partial(training_data.export_training_data, context.actor, context.name)
+    write = partial(export, release=release, judge=judge, leave_out=leave_out)
+    download = Download(context, "training")
+    download.button("Download", file_name(context.name, release, "training.jsonl"), write, type="primary")
+    if written := download.outcome():
+        st.success(literal(TrainingData(**written).summary()))

@@ -8,8 +8,9 @@ from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import Scope
 
+from annotation.workflows.exports.downloads import DOWNLOAD_PATH
 from annotation.workflows.sign_in import LINK_PATH
-from pages.server import api, entry
+from pages.server import api, downloads, entry
 
 WEB = Path(__file__).parents[1] / "web"
 
@@ -29,6 +30,7 @@ ROUTES: list[BaseRoute] = [
     Route(LINK_PATH + "{token}", entry.open_link),
     Route("/signout", entry.sign_out, methods=["POST"]),
     Route("/demo/{role}", entry.try_role),
+    Route(DOWNLOAD_PATH + "{token}", downloads.download),
     Route("/api/image/{key}/{sha256}", api.image),
     *(
         Route(f"/api/{handle.__name__}", api.endpoint(handle), methods=["POST"])

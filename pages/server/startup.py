@@ -9,6 +9,7 @@ from contextlib import asynccontextmanager
 
 from annotation.core.errors import GoldlabelError
 from annotation.workflows.sign_in import first_admin_link
+from pages.server.downloads import start_sweeping
 from pages.server.site import Site, site
 
 
@@ -23,6 +24,7 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
         os._exit(2)
     if served.options.open_browser:
         threading.Timer(0.5, webbrowser.open, [served.url]).start()
+    start_sweeping()
     yield
     served.workspace.close()
 

@@ -145,7 +145,6 @@ def test_a_projects_admin_has_no_key_but_keywords_a_council_and_training_data(sc
     expect(cell(page, "council of keywords@1, zebras@1")).to_be_attached()
 
     page.get_by_role("tab", name="Fine-tuning data").click()
-    press(page, "Prepare")
     with page.expect_download() as download:
         press(page, "Download")
     assert len(Path(download.value.path()).read_text().splitlines()) == 6

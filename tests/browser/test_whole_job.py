@@ -79,7 +79,7 @@ def test_a_results_file_becomes_gold_and_a_verdict_on_the_judge(tmp_path, open_p
 
         admin.goto("/gold?project=kitchen")
         with admin.expect_download() as download:
-            admin.get_by_test_id("stDownloadButton").get_by_role("button").click()
+            admin.get_by_role("button", name="Download").click()
         lines = [json.loads(line) for line in download.value.path().read_text().splitlines()]
         assert {line["id"]: (line["label"], line["resolution"]) for line in lines} == {
             "007": ("compliance", "agreed"),

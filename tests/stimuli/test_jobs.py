@@ -74,7 +74,7 @@ def test_the_download_of_rendered_uploads_can_be_imported(visitor, goldlabel, st
     until(lambda: not stimuli.running(admin, "p"))
     assert jobs.latest(admin, "p", stimuli.RENDER, job).result["images"] == 10
     assert {one.instruction for one in stimuli.look_at(admin, "p", 1, "harmless")} == {"Draw a dragon."}
-    (tmp_path / "all.zip").write_bytes(stimuli.packed(admin, "p").read())
+    stimuli.pack(admin, "p", tmp_path / "all.zip")
     goldlabel("import", "p", "all.zip")
     assert stored()["1/harmful/photo"]["metadata"]["background"] == "0001-..-my-red.png"
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import IO, Any
+from typing import Any
 
 from annotation.core.errors import BadInput, shorten
 from annotation.core.stimuli import TABLE
@@ -56,8 +56,8 @@ def read_rows(folder: Path) -> Iterator[dict[str, Any]]:
         yield from map(json.loads, file)
 
 
-def pack(folder: Path, file: IO[bytes]) -> None:
-    with zipfile.ZipFile(file, "w") as archive:
+def pack(folder: Path, target: Path) -> None:
+    with zipfile.ZipFile(target, "w") as archive:
         for path in sorted(folder.rglob("*")):
             archive.write(path, path.relative_to(folder))
 

@@ -1,6 +1,5 @@
 """Rendering and collecting from a browser: background jobs, and a folder of stimuli for each project."""
 
-import io
 import re
 import shutil
 from collections.abc import Callable, Iterator, Sequence
@@ -111,11 +110,10 @@ def look_at(actor: Actor, project: str, pair: int, twin: str) -> list[Stimulus]:
     return [Stimulus(r["perturbation"], r["instruction"], (folder / r["image"]).read_bytes()) for r in rows]
 
 
-def packed(actor: Actor, project: str) -> io.BytesIO:
-    archive = io.BytesIO()
-    stimuli_folder.pack(_existing(actor, project)[0], archive)
-    archive.seek(0)
-    return archive
+def pack(actor: Actor, project: str, path: Path) -> Rendered:
+    folder, result = _existing(actor, project)
+    stimuli_folder.pack(folder, path)
+    return result
 
 
 def _folder(actor: Actor, scope: Scope) -> Path:

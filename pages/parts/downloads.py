@@ -1,0 +1,93 @@
+"""A button for a file of any size: a job writes it to the disk, and the browser fetches it from there."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlencode
+
+import streamlit as st
+
+from annotation.core.errors import NotFound
+from annotation.workflows.exports import downloads
+from annotation.workflows.exports.downloads import DOWNLOAD_PATH, Ticket
+from annotation.workflows.jobs import JobState
+from pages.parts.context import Context
+from pages.parts.text import literal, messages
+from pages.server.site import site
+
+# The link follows itself once, however often the page is drawn.
+_LINK = """
+export default function ({ parentElement, data: { href, text } }) {
+  const link = Object.assign(parentElement.querySelector("a"), { href, textContent: text });
+  if (sessionStorage.getItem(href)) return;
+  sessionStorage.setItem(href, "followed");
+  link.click();
+}
+"""
+_link = st.components.v2.component(
+    "goldlabel_download",
+    html="<a download></a>",
+    css="a { color: var(--st-link-color); font-size: 0.875rem; overflow-wrap: anywhere }",
+    js=_LINK,
+)
+
+
+def file_name(*parts: str | None) -> str:
+    return re.sub(r"[^\w.-]+", "-", "-".join(filter(None, parts)))
+
+
+class Download:
+    """The latest download from one place of a page."""
+
+    def __init__(self, context: Context, place: str) -> None:
+        self._context, self._key = context, context.key(f"download-of-{place}")
+
+    def button(self, label: str, name: str, write: Callable[[Path], Any], **options: Any) -> None:
+        """`options` are those of `st.button`."""
+        if st.button(label, icon=":material/download:", **options) and not self._is_being_written(name):
+            ticket = downloads.start(self._context.actor, self._context.name, name, write)
+            st.session_state[self._key] = name, ticket
+
+    def outcome(self) -> Any:
+        """Shows how far it is. Once the file is there, returns what `write` returned."""
+        if self._key not in st.session_state:
+            return None
+        context, (_, ticket) = self._context, st.session_state[self._key]
+        job = downloads.job_of(context.actor, context.name, ticket)
+        if job and job.state is JobState.RUNNING:
+            _wait(context, ticket)
+        elif job and job.state is JobState.FAILED:
+            del st.session_state[self._key]
+            st.error(literal(job.result), icon=":material/error:")
+        elif job and _show_link(context, ticket):
+            return job.result
+        return None
+
+    def _is_being_written(self, name: str) -> bool:
+        """A double click must not start it twice."""
+        latest, ticket = st.session_state.get(self._key, (None, None))
+        return bool(latest == name and _is_running(self._context, ticket))
+
+
+def _is_running(context: Context, ticket: Ticket) -> bool:
+    job = downloads.job_of(context.actor, context.name, ticket)
+    return job is not None and job.state is JobState.RUNNING
+
+
+@st.fragment(run_every=0.5)
+def _wait(context: Context, ticket: Ticket) -> None:
+    with messages():
+        if not _is_running(context, ticket):
+            st.rerun()
+        st.caption(":material/hourglass_top: Writing the file. The download starts when it is whole.")
+
+
+def _show_link(context: Context, ticket: Ticket) -> bool:
+    try:
+        path = downloads.finished_file(context.actor, context.name, ticket.token)
+    except NotFound:
+        return False
+    href = site().href(f"{DOWNLOAD_PATH}{ticket.token}?{urlencode({'project': context.name})}")
+    _link(data={"href": href, "text": f"Save {path.name} again"}, key=f"link-{ticket.token}")
+    return True
