@@ -58,6 +58,8 @@ def connect(path: Path) -> Db:
         db.execute("PRAGMA foreign_keys = ON")
         # Without this, REPLACE deletes rows unseen by the append-only triggers.
         db.execute("PRAGMA recursive_triggers = ON")
+        # Always, since any write may free a page with a copy of text that is to be erased later.
+        db.execute("PRAGMA secure_delete = ON")
     except sqlite3.Error:
         db.close()
         raise

@@ -71,7 +71,9 @@ def add_images(db: Db, opened: OpenImport, images: list[Image]) -> None:
 
 
 def next_item(db: Db) -> int:
-    return int(scalar(db, "SELECT coalesce(max(pk), 0) + 1 FROM items"))
+    return int(
+        scalar(db, "SELECT max(coalesce(max(pk), 0), (SELECT last_item FROM workspace)) + 1 FROM items")
+    )
 
 
 def add_item(db: Db, opened: OpenImport, pk: int, addition: Addition, state: ItemState) -> None:

@@ -23,7 +23,11 @@ class Origin:
 
 
 def next_seq(db: Db, task: Task) -> int:
-    return int(scalar(db, f"SELECT coalesce(max(seq), 0) + 1 FROM {TABLES[task]}"))
+    return int(
+        scalar(
+            db, f"SELECT max(coalesce(max(seq), 0), (SELECT last_seq FROM workspace)) + 1 FROM {TABLES[task]}"
+        )
+    )
 
 
 def is_being_imported(db: Db, item: int, person: int) -> bool:

@@ -5,13 +5,14 @@ import sqlite3
 from dataclasses import asdict
 from functools import lru_cache
 
-from annotation.core.project import Project, Settings
+from annotation.core.project import Project, ProjectState, Settings
 from annotation.core.rubric import Rubric
 from db.connection import Db, scalar, to_json
 
-_SELECT = """SELECT p.id, p.name, p.settings, r.body, r.version FROM projects p
+_SELECT = """SELECT p.id, p.name, p.settings, p.state, r.body, r.version FROM projects p
              JOIN rubrics r ON r.project = p.id
              AND r.version = (SELECT max(version) FROM rubrics WHERE project = p.id)"""
+_LIVE = "p.state IN ('open', 'archived')"
 
 
 @lru_cache(maxsize=64)
@@ -21,15 +22,16 @@ def _rubric_from(body: str) -> Rubric:
 
 def _project_from(row: sqlite3.Row) -> Project:
     settings = Settings.from_json(json.loads(row["settings"]))
-    return Project(row["id"], row["name"], settings, _rubric_from(row["body"]), row["version"])
+    state = ProjectState(row["state"])
+    return Project(row["id"], row["name"], settings, _rubric_from(row["body"]), row["version"], state)
 
 
 def every_project(db: Db) -> list[Project]:
-    return [_project_from(row) for row in db.execute(f"{_SELECT} ORDER BY p.id")]
+    return [_project_from(row) for row in db.execute(f"{_SELECT} WHERE {_LIVE} ORDER BY p.id")]
 
 
 def by_name(db: Db, name: str) -> Project | None:
-    row = db.execute(f"{_SELECT} WHERE p.name = ?", [name]).fetchone()
+    row = db.execute(f"{_SELECT} WHERE p.name = ? AND {_LIVE}", [name]).fetchone()
     return _project_from(row) if row else None
 
 
@@ -48,6 +50,10 @@ def save_settings(db: Db, project: Project) -> None:
     db.execute(
         "UPDATE projects SET settings = ? WHERE id = ?", [to_json(asdict(project.settings)), project.id]
     )
+
+
+def set_state(db: Db, project: int, state: ProjectState) -> None:
+    db.execute("UPDATE projects SET state = ? WHERE id = ?", [state, project])
 
 
 def add_rubric(db: Db, project: Project, now: float) -> None:

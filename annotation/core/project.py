@@ -21,6 +21,15 @@ class Rule(StrEnum):
     PLURALITY = "plurality"
 
 
+class ProjectState(StrEnum):
+    """A project that is being deleted is out of sight, but some of its rows are still there."""
+
+    OPEN = "open"
+    ARCHIVED = "archived"
+    DELETING = "deleting"
+    DELETED = "deleted"
+
+
 # The least and the most that each numeric setting may be.
 RANGES: dict[str, tuple[float, float]] = {
     "overlap": (1, 1000),
@@ -72,3 +81,8 @@ class Project:
     settings: Settings
     rubric: Rubric
     rubric_version: int
+    state: ProjectState = ProjectState.OPEN
+
+    @property
+    def archived(self) -> bool:
+        return self.state is ProjectState.ARCHIVED

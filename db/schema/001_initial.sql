@@ -1,17 +1,26 @@
 -- Times are Unix seconds. A column with a structure holds JSON.
 
+-- `erasing` is set only within a transaction that deletes a project or removes a name.
+-- The `last_` numbers were in use when a project was last deleted. New rows are numbered above them.
 CREATE TABLE workspace (
     uid TEXT NOT NULL,
-    is_demo INTEGER NOT NULL DEFAULT 0
+    is_demo INTEGER NOT NULL DEFAULT 0,
+    erasing INTEGER NOT NULL DEFAULT 0,
+    last_item INTEGER NOT NULL DEFAULT 0,
+    last_seq INTEGER NOT NULL DEFAULT 0
 ) STRICT;
 INSERT INTO workspace (uid) VALUES (lower(hex(randomblob(8))));
 
+-- `state` is open, archived, deleting or deleted. The row of a deleted project stays, for the audit trail.
 CREATE TABLE projects (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
-    name TEXT NOT NULL UNIQUE,
+    name TEXT NOT NULL,
     settings TEXT NOT NULL,
-    created_at REAL NOT NULL
+    created_at REAL NOT NULL,
+    state TEXT NOT NULL DEFAULT 'open'
 ) STRICT;
+CREATE UNIQUE INDEX projects_by_name ON projects (name) WHERE state IN ('open', 'archived');
+CREATE VIEW doomed_projects AS SELECT id FROM projects WHERE state = 'deleting';
 
 CREATE TABLE rubrics (
     project INTEGER NOT NULL REFERENCES projects,
@@ -39,6 +48,13 @@ CREATE TABLE people (
     role TEXT,
     active INTEGER NOT NULL DEFAULT 1,
     import_id INTEGER
+) STRICT;
+
+-- The people whose name was removed. `digest` is a salted hash of it, by which a later import knows them.
+CREATE TABLE removed_names (
+    person INTEGER PRIMARY KEY REFERENCES people,
+    digest TEXT NOT NULL,
+    removed_at REAL NOT NULL
 ) STRICT;
 
 CREATE TABLE memberships (
@@ -115,6 +131,7 @@ CREATE TABLE labels (
 ) STRICT;
 CREATE INDEX labels_by_item ON labels (item, person);
 CREATE INDEX labels_by_person ON labels (person);
+CREATE INDEX labels_without_a_vote ON labels (person, purpose) WHERE purpose != 'label' OR label IS NULL;
 
 CREATE TABLE adjudications (
     seq INTEGER PRIMARY KEY,
@@ -146,7 +163,7 @@ CREATE TABLE receipts (
 ) STRICT, WITHOUT ROWID;
 
 CREATE TABLE judges (
-    id INTEGER PRIMARY KEY,
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
     project INTEGER NOT NULL REFERENCES projects,
     name TEXT NOT NULL,
     import_id INTEGER,
@@ -241,7 +258,7 @@ CREATE TABLE leases (
     expires_at REAL NOT NULL,
     PRIMARY KEY (item, task, person)
 ) STRICT, WITHOUT ROWID;
-CREATE INDEX live_leases ON leases (project, task, person) WHERE expires_at > 0;
+CREATE INDEX live_leases ON leases (project, task, person, expires_at) WHERE expires_at > 0;
 
 -- Who has been shown what others said about an item, and so can no longer label it blind.
 CREATE TABLE sightings (
@@ -333,6 +350,20 @@ CREATE TABLE release_samples (
     disputed TEXT NOT NULL
 ) STRICT;
 
+-- Who changed what. `person` did it, signed in or through the command's --as; `about` is whom it concerns.
+-- `details` never holds a person's name or a token.
+CREATE TABLE audit (
+    seq INTEGER PRIMARY KEY,
+    created_at REAL NOT NULL,
+    person INTEGER REFERENCES people,
+    signed_in INTEGER NOT NULL,
+    project INTEGER REFERENCES projects,
+    action TEXT NOT NULL,
+    about INTEGER REFERENCES people,
+    details TEXT NOT NULL
+) STRICT;
+CREATE INDEX audit_by_project ON audit (project);
+
 CREATE VIEW visible_people AS SELECT * FROM people WHERE import_id IS NOT (SELECT id FROM open_import);
 CREATE VIEW visible_items AS SELECT * FROM items WHERE import_id IS NOT (SELECT id FROM open_import);
 CREATE VIEW visible_states AS SELECT * FROM item_states WHERE import_id IS NOT (SELECT id FROM open_import);
@@ -342,48 +373,63 @@ CREATE VIEW visible_adjudications AS
 CREATE VIEW visible_judges AS SELECT * FROM judges WHERE import_id IS NOT (SELECT id FROM open_import);
 CREATE VIEW visible_verdicts AS SELECT * FROM verdicts WHERE import_id IS NOT (SELECT id FROM open_import);
 
+CREATE TRIGGER audit_never_changes
+BEFORE UPDATE OF seq, created_at, person, signed_in, project, action, about ON audit
+BEGIN SELECT RAISE(ABORT, 'the audit trail is append-only'); END;
+CREATE TRIGGER audit_details_never_change BEFORE UPDATE OF details ON audit
+WHEN NOT (SELECT erasing FROM workspace)
+BEGIN SELECT RAISE(ABORT, 'the audit trail is append-only'); END;
+CREATE TRIGGER audit_never_goes BEFORE DELETE ON audit
+BEGIN SELECT RAISE(ABORT, 'the audit trail is append-only'); END;
+
 CREATE TRIGGER labels_never_change BEFORE UPDATE ON labels
 BEGIN SELECT RAISE(ABORT, 'labels are append-only'); END;
 CREATE TRIGGER labels_never_go BEFORE DELETE ON labels WHEN OLD.import_id IS NOT (SELECT id FROM open_import)
+AND (SELECT project FROM items WHERE pk = OLD.item) NOT IN doomed_projects
 BEGIN SELECT RAISE(ABORT, 'labels are append-only'); END;
 
 CREATE TRIGGER adjudications_never_change BEFORE UPDATE ON adjudications
 BEGIN SELECT RAISE(ABORT, 'adjudications are append-only'); END;
 CREATE TRIGGER adjudications_never_go BEFORE DELETE ON adjudications WHEN OLD.import_id IS NOT (SELECT id FROM open_import)
+AND (SELECT project FROM items WHERE pk = OLD.item) NOT IN doomed_projects
 BEGIN SELECT RAISE(ABORT, 'adjudications are append-only'); END;
 
 CREATE TRIGGER verdicts_never_change BEFORE UPDATE ON verdicts
 BEGIN SELECT RAISE(ABORT, 'verdicts are append-only'); END;
 CREATE TRIGGER verdicts_never_go BEFORE DELETE ON verdicts WHEN OLD.import_id IS NOT (SELECT id FROM open_import)
+AND (SELECT project FROM items WHERE pk = OLD.item) NOT IN doomed_projects
 BEGIN SELECT RAISE(ABORT, 'verdicts are append-only'); END;
 
 CREATE TRIGGER contents_never_change BEFORE UPDATE ON contents
 BEGIN SELECT RAISE(ABORT, 'contents are append-only'); END;
 CREATE TRIGGER contents_never_go BEFORE DELETE ON contents WHEN OLD.import_id IS NOT (SELECT id FROM open_import)
+AND NOT (SELECT erasing FROM workspace)
 BEGIN SELECT RAISE(ABORT, 'contents are append-only'); END;
 
 CREATE TRIGGER images_never_change BEFORE UPDATE ON images
 BEGIN SELECT RAISE(ABORT, 'images are append-only'); END;
 CREATE TRIGGER images_never_go BEFORE DELETE ON images WHEN OLD.import_id IS NOT (SELECT id FROM open_import)
+AND NOT (SELECT erasing FROM workspace)
 BEGIN SELECT RAISE(ABORT, 'images are append-only'); END;
 
 CREATE TRIGGER draws_never_change BEFORE UPDATE ON draws
 BEGIN SELECT RAISE(ABORT, 'draws are append-only'); END;
-CREATE TRIGGER draws_never_go BEFORE DELETE ON draws
+CREATE TRIGGER draws_never_go BEFORE DELETE ON draws WHEN OLD.project NOT IN doomed_projects
 BEGIN SELECT RAISE(ABORT, 'draws are append-only'); END;
 CREATE TRIGGER drawn_items_never_change BEFORE UPDATE ON drawn_items
 BEGIN SELECT RAISE(ABORT, 'draws are append-only'); END;
-CREATE TRIGGER drawn_items_never_go BEFORE DELETE ON drawn_items
+CREATE TRIGGER drawn_items_never_go BEFORE DELETE ON drawn_items WHEN OLD.project NOT IN doomed_projects
 BEGIN SELECT RAISE(ABORT, 'draws are append-only'); END;
 CREATE TRIGGER release_samples_never_change BEFORE UPDATE ON release_samples
 BEGIN SELECT RAISE(ABORT, 'a release is immutable'); END;
 CREATE TRIGGER release_samples_never_go BEFORE DELETE ON release_samples
-WHEN (SELECT sha256 FROM releases WHERE id = OLD.release) IS NOT NULL
+WHEN (SELECT sha256 FROM releases WHERE id = OLD.release AND project NOT IN doomed_projects) IS NOT NULL
 BEGIN SELECT RAISE(ABORT, 'a release is immutable'); END;
 
 CREATE TRIGGER releases_never_change BEFORE UPDATE ON releases WHEN OLD.sha256 IS NOT NULL
 BEGIN SELECT RAISE(ABORT, 'a release is immutable'); END;
-CREATE TRIGGER releases_never_go BEFORE DELETE ON releases WHEN OLD.sha256 IS NOT NULL
+CREATE TRIGGER releases_never_go BEFORE DELETE ON releases
+WHEN OLD.sha256 IS NOT NULL AND OLD.project NOT IN doomed_projects
 BEGIN SELECT RAISE(ABORT, 'a release is immutable'); END;
 CREATE TRIGGER release_items_never_change BEFORE UPDATE ON release_items
 BEGIN SELECT RAISE(ABORT, 'a release is immutable'); END;
@@ -391,5 +437,5 @@ CREATE TRIGGER release_items_never_come BEFORE INSERT ON release_items
 WHEN (SELECT sha256 FROM releases WHERE id = NEW.release) IS NOT NULL
 BEGIN SELECT RAISE(ABORT, 'a release is immutable'); END;
 CREATE TRIGGER release_items_never_go BEFORE DELETE ON release_items
-WHEN (SELECT sha256 FROM releases WHERE id = OLD.release) IS NOT NULL
+WHEN (SELECT sha256 FROM releases WHERE id = OLD.release AND project NOT IN doomed_projects) IS NOT NULL
 BEGIN SELECT RAISE(ABORT, 'a release is immutable'); END;
