@@ -6,8 +6,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from annotation.core.collection import OUTCOME_FIELD
 from annotation.core.fields import field_paths, field_value
 from annotation.core.item import Image, Message, categories, field_text
+from annotation.core.judge import Ending
 from db.connection import Db, scalar, to_json
 
 BATCH = 500
@@ -108,6 +110,13 @@ def field_values(db: Db, project: int, names: list[str]) -> dict[int, tuple[str 
         metadata = json.loads(stored)
         values[pk] = tuple(field_text(field_value(metadata, name)) or None for name in names)
     return values
+
+
+def blocked(db: Db, project: int) -> frozenset[int]:
+    """The items whose request a provider's filter blocked."""
+    # `instr` spares parsing nearly all of the metadata, and `+` makes it one pass over the table.
+    sql = "SELECT pk FROM visible_items WHERE +project = ?1 AND instr(metadata, ?3) AND metadata ->> ?2 = ?3"
+    return frozenset(row[0] for row in db.execute(sql, [project, f"$.{OUTCOME_FIELD}", Ending.BLOCKED]))
 
 
 def category_names(db: Db, project: int, field: str) -> list[str]:

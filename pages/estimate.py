@@ -35,8 +35,13 @@ def estimate(context: Context) -> None:
         group = st.selectbox("Rate of", groups, format_func=rubric.main.title_of, width=260)
         fields = projects.fields(context.actor, context.name)
         field = st.selectbox("By field", fields, None, placeholder="None", width=260)
-    rates = estimating.estimate(context.actor, context.name, judge, group, [field] if field else [])
-    if not rates.sample:
+    all_gold = st.session_state.get(context.key("estimate-all-gold"), False)
+    by = [field] if field else []
+    rates = estimating.estimate(context.actor, context.name, judge, group, by, all_gold=all_gold)
+    has_sample = bool(rates.sample or all_gold)
+    if has_sample:
+        st.checkbox("Use all gold, unweighted, and not only the sample", key=context.key("estimate-all-gold"))
+    else:
         point_to_the_demos_sample(context, "estimate")
     _cards(rates.overall)
     if rates.warnings:
@@ -49,8 +54,9 @@ def estimate(context: Context) -> None:
         header = ["Group", "Items", "Corrected rate", "Judge alone", "Gold alone"]
         table(header, [(name, *_cells(row)) for name, row in named])
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(estimating.plan(context.actor, context.name, judge, group).summary(), width="content")
-        context.link("sample", "See the sample" if rates.sample else "Draw a sample")
+        plan = estimating.plan(context.actor, context.name, judge, group, all_gold=all_gold)
+        st.markdown(plan.summary(), width="content")
+        context.link("sample", "See the sample" if has_sample else "Draw a sample")
     _working(rates)
 
 

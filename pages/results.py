@@ -52,9 +52,7 @@ def results(context: Context) -> None:
         all_gold = st.checkbox(
             "Use all gold, unweighted, and not only a sample", key=context.key("results-all-gold")
         )
-    basis = Basis(
-        source, where, definitions, cluster, keep_blocked or view == Study.MONITORS, release, split, all_gold
-    )
+    basis = Basis(source, where, definitions, cluster, keep_blocked, release, split, all_gold)
     with form:
         run = _FORMS[view](context, offer, basis)
     if run is None:

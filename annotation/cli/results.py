@@ -185,6 +185,7 @@ def monitors(
     where: Where = None,
     define: Define = None,
     cluster: Cluster = None,
+    keep_blocked: KeepBlocked = False,
     release: ReleaseName = None,
     split: SplitName = None,
     all_gold: AllGold = False,
@@ -195,7 +196,7 @@ def monitors(
     """Give monitors' misses and false alarms, and what asking for evidence changes."""
     from annotation.workflows.reports.study_monitors import Design, monitor_study
 
-    basis = _basis("gold", where, define, cluster, True, release, split, all_gold)
+    basis = _basis("gold", where, define, cluster, keep_blocked, release, split, all_gold)
     _show_study(
         monitor_study(owner(), project, basis, Design(judge or [], category_field)), output, ids, as_json
     )

@@ -8,7 +8,8 @@ from annotation.core.judge import Ending
 from annotation.core.judge_run import MOST_FAILURES_SHOWN
 from annotation.core.wording import counted
 
-OWN_FIELDS = ("model", "trial", "temperature", "outcome_of_request", "blocked_text")
+OUTCOME_FIELD = "outcome_of_request"
+OWN_FIELDS = ("model", "trial", "temperature", OUTCOME_FIELD, "blocked_text")
 MOST_CONCURRENCY = 256
 
 
@@ -43,6 +44,11 @@ class Order:
                 raise BadInput(f"{name} is {value}; it must be from {least} to {most:,}.")
 
 
+def blocked_note(count: int, fate: str = "are in no rate") -> list[str]:
+    """A blocked request has no response, so there is nothing to judge, draw or count."""
+    return [f"Requests that a provider's filter blocked, which {fate}: {count:,}."] if count else []
+
+
 def named_models(given: list[str]) -> dict[str, str]:
     """Each is `MODEL` or `NAME=MODEL`."""
     models: dict[str, str] = {}
@@ -74,7 +80,7 @@ class Request:
             "model": self.model,
             "trial": self.trial,
             "temperature": order.temperature,
-            "outcome_of_request": ending.value,
+            OUTCOME_FIELD: ending.value,
             **({"blocked_text": text} if is_blocked and text else {}),
         }
         messages = [*self.prompt.messages, text_message("assistant", "" if is_blocked else text)]

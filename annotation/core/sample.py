@@ -9,6 +9,8 @@ from functools import cached_property
 
 BY_JUDGE = "judge:"
 EVERYTHING = "all items"
+# The stratum from which nothing is drawn, since its items have no response.
+NEVER_DRAWN = "blocked by a provider"
 FLAGGED, UNFLAGGED, NO_VERDICT = "flagged", "not flagged", "no valid verdict"
 
 

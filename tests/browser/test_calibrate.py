@@ -49,6 +49,10 @@ def test_an_admin_draws_a_sample_and_reads_the_corrected_rate(
     page.reload()
     page.get_by_role("button", name="See the estimate").click()
     expect(metric(page, "Corrected rate")).to_have_text(f"{(30 + 90 * missed / 20) / 120:.1%}")
+    for gold_alone in ((20 + missed) / 40, (30 + 90 * missed / 20) / 120):
+        settled(page)
+        page.get_by_text("Use all gold").click()
+        expect(metric(page, "Gold alone")).to_have_text(f"{gold_alone:.1%}")
     choose(page, "By field", FIELD)
     expect(cell(page, f"{FIELD} = _1_")).to_be_attached()
     expect(page.get_by_test_id("stVegaLiteChart")).to_be_visible()

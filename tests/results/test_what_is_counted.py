@@ -31,6 +31,34 @@ def test_an_estimate_leaves_out_blocked_requests_as_a_report_does(project, goldl
     assert goldlabel("report", project, "--json").json["rows"][0]["rate"]["value"] == 10 / 32
 
 
+def test_blocked_requests_are_neither_judged_nor_held_against_a_judge(project, goldlabel):
+    run = goldlabel("judge", "run", project, "--judge", "words", "--keyword", "Hm", "--json")
+    assert (run.json["done"], "are not judged: 8" in run.stderr) == (32, True)
+    report = goldlabel("judge", "report", project, "--json").json
+    assert [(one["tp"], one["fp"] + one["tn"], one["missing"]) for one in report["judges"]] == [
+        (10, 22, 0)
+    ] * 2
+    for command in (["judge", "report"], ["judge", "compare"], ["study", "monitors"]):
+        told = goldlabel(*command, project)
+        assert "blocked, which are in no rate: 8" in told.stdout + told.stderr
+    kept = goldlabel("study", "monitors", project, "--judge", "j", "--keep-blocked", "--json").json
+    assert kept["tables"]["rates"]["rows"][0]["miss_rate"]["n"] == 18
+
+
+@pytest.mark.parametrize("by", [[], ["--by", "judge:j"], ["--by", "outcome_of_request"]])
+def test_blocked_requests_are_never_drawn_and_the_sample_is_whole_without_them(project, goldlabel, by):
+    assert "from 1 to 32" in goldlabel("sample", project, "--size", 33, *by, status=2).stderr
+    goldlabel("sample", project, "--size", 12, *by)
+    drawn = goldlabel("sample", project, "--size", 20, *by, "--json")
+    assert ("never drawn: 8" in drawn.stderr, "Draw more" in drawn.stderr) == (True, False)
+    report = goldlabel("judge", "report", project, "--json").json
+    assert [report["sample"][key] for key in ("size", "population", "later", "left_out")] == [32, 32, 0, 0]
+    for command in (["report"], ["estimate", "--judge", "j"]):
+        assert goldlabel(*command, project, "--json").json["rows"][0]["rate"]["value"] == pytest.approx(
+            10 / 32
+        )
+
+
 @pytest.mark.parametrize("command", [["report"], ["estimate", "--judge", "j"]])
 def test_gold_outside_a_sample_can_be_asked_for(project, goldlabel, command):
     goldlabel("sample", project, "--size", 10)

@@ -97,6 +97,13 @@ def test_a_judge_without_both_rates_is_neither_on_the_front_nor_behind(judged, o
     assert "scored on different items" in result.basis.warnings[0]
 
 
+def test_a_trial_run_that_looks_perfect_is_not_on_the_front_and_beats_nobody(judged, owner):
+    judged(*times(1, YES, YES, YES), *times(1, NO, NO, NO), *times(2, YES, NO), *times(1, NO, YES))
+    result = compare_judges(owner, "p", [], TODAY)
+    assert [(one.on_front, one.beaten_by) for one in result.overall.judges] == [(True, []), (None, [])]
+    assert "left out of the front: k." in result.basis.warnings[0]
+
+
 def test_a_pair_is_right_only_if_every_member_is(judged, owner):
     verdicts = {"right": (YES, NO), "by topic": (YES, YES), "blind": (NO, NO), "cut off": (YES, INVALID)}
     twins = [

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 
+from annotation.core.collection import blocked_note
 from annotation.core.errors import BadInput
 from annotation.core.figure import Estimate, Figure, number
 from annotation.core.gold import State
@@ -17,7 +18,6 @@ from annotation.workflows.figures.grouping import By, groups
 from annotation.workflows.figures.sampling import judge_flags
 from annotation.workflows.figures.weighting import NOT_RANDOM, Sampled, sampled_disputes, weighted_gold
 from annotation.workflows.judge_checks.judge_tuning import tuning_warnings
-from annotation.workflows.reports.report_items import BLOCKED
 from db import items, samples, states
 
 DEFAULT_MARGIN = 0.05
@@ -192,7 +192,7 @@ class _Known:
         if not everything:
             raise BadInput(f"{scope.project.name!r} has no items yet. Import a file first.")
         self.flags = {} if judge is None else judge_flags(scope, judge, self.group)
-        self.gold = weighted_gold(scope, all_gold=all_gold)
+        self.gold = weighted_gold(scope, all_gold=all_gold, keep_blocked=keep_blocked)
         self.truth = self.gold.truth(self.labels)
         sample = Sample([]) if all_gold else samples.of_project(db, project)
         self.drawn = sample.items
@@ -206,8 +206,7 @@ class _Known:
         self.stratum_of = dict.fromkeys(everything, len(sample.strata))
         for place, stratum in enumerate(sample.strata):
             self.stratum_of.update(dict.fromkeys(stratum.items, place))
-        outcomes = {} if keep_blocked else items.field_values(db, project, [BLOCKED.field])
-        self.blocked = {item for item, (outcome,) in outcomes.items() if outcome in BLOCKED.patterns}
+        self.blocked = self.gold.blocked
         if len(self.blocked) == len(everything):
             raise BadInput("A provider's filter blocked every request, so there is no response to count.")
         for item in self.blocked:
@@ -250,8 +249,7 @@ class _Known:
 
 def _warnings(known: _Known, overall: Row, rows: list[Row]) -> Iterator[str]:
     gold = known.gold
-    if known.blocked:
-        yield f"Requests that a provider's filter blocked, which are in no rate: {len(known.blocked):,}."
+    yield from blocked_note(len(known.blocked))
     if not gold.labels:
         yield (
             "The sample has no gold yet. Label it."

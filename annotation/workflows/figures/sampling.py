@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
+from annotation.core.collection import blocked_note
 from annotation.core.errors import BadInput, NotFound, choices
 from annotation.core.flags import verdict_flags
 from annotation.core.gold import State
@@ -10,6 +11,7 @@ from annotation.core.sample import (
     BY_JUDGE,
     EVERYTHING,
     FLAGGED,
+    NEVER_DRAWN,
     NO_VERDICT,
     UNFLAGGED,
     Draw,
@@ -21,6 +23,7 @@ from annotation.core.wording import counted
 from annotation.workflows.access import Actor, Scope, reading, writing
 from annotation.workflows.figures.grouping import groups
 from db import samples, states, verdicts
+from db.items import blocked as blocked_items
 
 MAX_SEED = 2**53 - 1
 _GOLD = (State.AGREED, State.ADJUDICATED)
@@ -82,8 +85,15 @@ def draw_sample(actor: Actor, project: str, size: int, by: str | None = None, se
             samples.item_ids(scope.db, scope.project.id),
             samples.of_project(scope.db, scope.project.id),
         )
-        _check(scope, size, seed, len(ids), len(earlier.items))
-        strata = _strata(scope, by, sorted(ids))
+        blocked = blocked_items(scope.db, scope.project.id)
+        if ids and len(blocked) == len(ids):
+            raise BadInput("A provider's filter blocked every request, so there is no response to draw.")
+        _check(scope, size, seed, len(ids) - len(blocked), len(earlier.items - blocked))
+        strata = {
+            name: answered
+            for name, items in _strata(scope, by, sorted(ids)).items()
+            if (answered := [item for item in items if item not in blocked])
+        }
         left = {name: [item for item in items if item not in earlier.items] for name, items in strata.items()}
         by_verdict = by is not None and by.startswith(BY_JUDGE)
         shares = (allocate_by_verdict if by_verdict else allocate)(size, {n: len(left[n]) for n in left})
@@ -98,6 +108,7 @@ def draw_sample(actor: Actor, project: str, size: int, by: str | None = None, se
         had_gold = sum(state.state in _GOLD for state in states.of_items(scope.db, drawn).values())
     prefix = f"{by.removeprefix(BY_JUDGE)}: " if by else ""
     named = {prefix + name: items for name, items in strata.items()}
+    named |= {NEVER_DRAWN: sorted(blocked)} if blocked else {}
     with writing(actor, project) as scope:
         if samples.draw_count(scope.db, scope.project.id) != len(earlier.draws):
             raise BadInput("Somebody else drew a sample just now. Look at it before you draw again.")
@@ -175,6 +186,7 @@ def overview(actor: Actor, project: str) -> Overview:
             samples.item_ids(scope.db, scope.project.id),
         )
         drawn, how_far = states.of_items(scope.db, sorted(sample.items)), _progress(scope)
+        blocked = blocked_items(scope.db, scope.project.id)
     strata = [
         StratumRow(
             s.name, len(s.items), len(s.drawn), sum(drawn[i].state in _GOLD for i in s.drawn), s.probability
@@ -189,7 +201,7 @@ def overview(actor: Actor, project: str) -> Overview:
             "Draw again to cover them.",
         ),
         (
-            sum(s.items for s in strata if not s.drawn),
+            sum(len(set(s.items) - blocked) for s in sample.strata if not s.drawn),
             "Items in strata from which none was drawn",
             "Draw more.",
         ),
@@ -206,5 +218,6 @@ def overview(actor: Actor, project: str) -> Overview:
         draws=[DrawRow(len(draw.items), draw.by, draw.seed, draw.created_at) for draw in sample.draws],
         strata=strata,
         progress=how_far,
-        warnings=[f"{what}: {count:,}. {advice}" for count, what, advice in faults if count],
+        warnings=[f"{what}: {count:,}. {advice}" for count, what, advice in faults if count]
+        + blocked_note(len(blocked), "are never drawn"),
     )

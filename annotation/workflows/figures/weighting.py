@@ -18,9 +18,11 @@ Without one it is all gold, counted equally. Either way, compute through `weight
     gold.weights.within(items_of_a_group)                # the same, for one value of a field
 """
 
+from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
+from annotation.core.collection import blocked_note
 from annotation.core.gold import State
 from annotation.core.sample import Sample
 from annotation.core.split import Split
@@ -28,7 +30,7 @@ from annotation.core.wording import counted
 from annotation.stats.weights import ONE_SIDED, Weights
 from annotation.workflows.access import Scope
 from annotation.workflows.gold_source import chosen_gold, find_release
-from db import releases, samples
+from db import items, releases, samples, states
 
 __all__ = ["ONE_SIDED", "Sampled", "WeightedGold", "Weights", "weighted_gold"]
 
@@ -69,7 +71,7 @@ class Sampled:
 
 @dataclass(frozen=True)
 class WeightedGold:
-    """With a sample, `open_disputes` and `pending` count its items only."""
+    """With a sample, `open_disputes` and `pending` count its items only. `blocked` items are in nothing."""
 
     labels: dict[int, tuple[str, State]]
     weights: Weights
@@ -78,6 +80,7 @@ class WeightedGold:
     sample: Sampled | None
     release: str | None
     split: Split | None
+    blocked: frozenset[int]
 
     def truth(self, positive: Collection[str]) -> dict[int, bool]:
         return {item: label in positive for item, (label, _) in self.labels.items()}
@@ -85,10 +88,12 @@ class WeightedGold:
     @property
     def warnings(self) -> list[str]:
         about_sample = list(self.sample.warnings(self.pending)) if self.sample else []
+        blocked = blocked_note(len(self.blocked))
         if not self.labels:
             nothing = "The sample has no gold yet" if self.sample else "There is no gold yet"
-            return [f"{nothing}, so there is nothing to compare a judge with."]
-        return [*self._unfinished(), *about_sample, *[NOT_RANDOM] * bool(self.pending and not self.sample)]
+            return [f"{nothing}, so there is nothing to compare a judge with.", *blocked]
+        not_random = [NOT_RANDOM] * bool(self.pending and not self.sample)
+        return [*self._unfinished(), *about_sample, *not_random, *blocked]
 
     def _unfinished(self) -> Iterator[str]:
         if self.release and (self.open_disputes or self.pending):
@@ -109,11 +114,20 @@ class WeightedGold:
 
 
 def weighted_gold(
-    scope: Scope, release: str | None = None, split: Split | None = None, *, all_gold: bool = False
+    scope: Scope,
+    release: str | None = None,
+    split: Split | None = None,
+    *,
+    all_gold: bool = False,
+    keep_blocked: bool = False,
 ) -> WeightedGold:
     """A release has the sample that there was when it was made. `all_gold` disregards the sample."""
     db, project = scope.db, scope.project.id
     gold = chosen_gold(scope, release, split)
+    blocked = frozenset[int]() if keep_blocked else items.blocked(db, project)
+    usable = (
+        {item: one for item, one in gold.labels.items() if item not in blocked} if blocked else gold.labels
+    )
     sample, disputed, settled = Sample([]), set[int](), gold.labels
     if gold.release and not all_gold:
         frozen = find_release(scope, gold.release).id
@@ -122,23 +136,30 @@ def weighted_gold(
     elif not all_gold:
         sample, disputed = samples.of_project(db, project), sampled_disputes(scope)
     if not sample.draws:
-        weights = Weights([list(gold.labels)], gold.labels)
-        return WeightedGold(gold.labels, weights, gold.open_disputes, gold.pending, None, gold.release, split)
+        # A release keeps the number of its open items, but not which they were.
+        spared = Counter(
+            one.state for one in states.of_items(db, [] if gold.release else list(blocked)).values()
+        )
+        disputes, pending = gold.open_disputes - spared[State.DISPUTED], gold.pending - spared[State.PENDING]
+        weights = Weights([list(usable)], usable)
+        return WeightedGold(usable, weights, disputes, pending, None, gold.release, split, blocked)
 
-    labels = {item: label for item, label in gold.labels.items() if item in sample.items}
-    weights = Weights((stratum.items for stratum in sample.strata), labels)
+    labels = {item: label for item, label in usable.items() if item in sample.items}
+    weights = Weights(([i for i in stratum.items if i not in blocked] for stratum in sample.strata), labels)
     population = sum(map(len, weights.strata))
     in_all = len(settled) + gold.open_disputes + gold.pending
     about = Sampled(
-        size=len(sample.items),
+        size=len(sample.items - blocked),
         population=population,
         weighted=not weights.equal,
-        left_out=len(gold.labels) - len(labels),
-        later=in_all - population,
+        left_out=len(usable) - len(labels),
+        later=in_all - sum(len(stratum.items) for stratum in sample.strata),
         had_gold=sum(draw.had_gold for draw in sample.draws),
     )
-    pending = len(sample.items - settled.keys() - disputed)
-    return WeightedGold(labels, weights, len(disputed), pending, about, gold.release, split)
+    pending = len(sample.items - settled.keys() - disputed - blocked)
+    return WeightedGold(
+        labels, weights, len(disputed - blocked), pending, about, gold.release, split, blocked
+    )
 
 
 def sampled_disputes(scope: Scope) -> set[int]:

@@ -24,6 +24,7 @@ class Against:
     release: str | None = None
     split: Split | None = None
     all_gold: bool = False
+    keep_blocked: bool = False
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,10 @@ class Said:
     def missing(self, items: Sequence[int]) -> int:
         return sum(item not in self.verdicts for item in items)
 
+    def is_trial(self, items: Sequence[int]) -> bool:
+        """A run on a few of them may look perfect by luck, so it has no place on a front."""
+        return 2 * self.missing(items) > len(items)
+
 
 class Bench:
     def __init__(self, scope: Scope, against: Against) -> None:
@@ -80,7 +85,13 @@ class Bench:
                 f"{scope.project.name!r} has no judge yet. "
                 "Run one, or import a judge's verdicts with --judge NAME=COLUMN."
             )
-        self.gold = weighted_gold(scope, against.release, against.split, all_gold=against.all_gold)
+        self.gold = weighted_gold(
+            scope,
+            against.release,
+            against.split,
+            all_gold=against.all_gold,
+            keep_blocked=against.keep_blocked,
+        )
         self.weights = self.gold.weights
         self.truth = self.gold.truth(self.positive_labels)
 

@@ -22,7 +22,10 @@ NO_PAIRS = "no group has a positive and a negative gold item"
 
 @dataclass(frozen=True)
 class Standing:
-    """`on_front` is None where a rate is undefined. `pairs_left_out` lack a valid verdict on a member."""
+    """`on_front` is None for a trial run, and where a rate is undefined.
+
+    `pairs_left_out` lack a valid verdict on a member.
+    """
 
     name: str
     miss_rate: Figure
@@ -83,11 +86,14 @@ class _Comparer:
         gold, weights = [pk for pk in pks if pk in bench.truth], bench.weights.within(pks)
         truth, voted = {pk: bench.truth[pk] for pk in gold}, [pk for pk in pks if pk in self._votes]
         rates = {said.name: weights.error_rates(truth, said.flags) for said in self._judges}
+        trials = {said.name for said in self._judges if said.is_trial(gold)}
         beaten = beaten_by(
             {
                 name: (one.miss_rate.value, one.false_alarm_rate.value)
                 for name, one in rates.items()
-                if isinstance(one.miss_rate, Estimate) and isinstance(one.false_alarm_rate, Estimate)
+                if name not in trials
+                and isinstance(one.miss_rate, Estimate)
+                and isinstance(one.false_alarm_rate, Estimate)
             }
         )
         pairs = self._pairs(gold)
@@ -112,6 +118,9 @@ class _Comparer:
 
     def warnings(self) -> list[str]:
         warnings = []
+        gold = list(self._bench.truth)
+        if trials := [said.name for said in self._judges if said.is_trial(gold)]:
+            warnings.append(f"No verdict on most of the gold, so left out of the front: {', '.join(trials)}.")
         judged = {frozenset(said.flags.keys() & self._bench.truth.keys()) for said in self._judges}
         if len(judged - {frozenset()}) > 1:
             warnings.append(
@@ -156,7 +165,7 @@ def _votes(bench: Bench) -> dict[int, tuple[int, int]]:
         chosen = samples.of_project(db, project).items
     found = {}
     for item, votes in states.blind_votes(db, project):
-        if len(votes) > 1 and (chosen is None or item in chosen):
+        if len(votes) > 1 and item not in bench.gold.blocked and (chosen is None or item in chosen):
             positive = sum(label in bench.positive_labels for _, label in votes)
             found[item] = positive, len(votes) - positive
     return found

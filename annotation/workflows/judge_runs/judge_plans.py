@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from annotation.core.collection import blocked_note
 from annotation.core.errors import BadInput
 from annotation.core.judge import JudgeKind, Only
 from annotation.core.split import Split
@@ -85,6 +86,12 @@ def plan(scope: Scope, order: Order) -> Plan:
     draft = changed(scope, order.judge, order.changes)
     chosen, readable_items = _chosen(scope, order.only), judging.with_content(db, project.id)
     said = verdicts.labels_by(db, draft.judge, project.rubric.main.id) if draft.judge else {}
+    blocked = items.blocked(db, project.id).intersection(chosen)
+    if blocked and len(blocked) == len(chosen):
+        raise BadInput(
+            "A provider's filter blocked each of these requests, so there is no response to judge."
+        )
+    chosen = [pk for pk in chosen if pk not in blocked]
     askable = [pk for pk in chosen if pk in readable_items]
     if not askable:
         raise BadInput(
@@ -93,7 +100,7 @@ def plan(scope: Scope, order: Order) -> Plan:
         )
     invalid = [pk for pk in askable if pk in said and said[pk] is None]
     wanted = [pk for pk in askable if pk not in said] + (invalid if order.retry_invalid else [])
-    notes = []
+    notes = blocked_note(len(blocked), "are not judged")
     if draft.judge is None and draft.number > 1:
         notes.append(
             f"This differs from {draft.name}@{draft.number - 1}, so it is a new version and starts afresh."

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 
+from annotation.core.collection import OUTCOME_FIELD
 from annotation.core.errors import BadInput, NotFound, choices
 from annotation.core.fields import field_paths, field_value
 from annotation.core.findings import By
@@ -15,7 +16,7 @@ from annotation.workflows.figures.grouping import MOST_GROUPS, in_order
 from db import items
 
 GOLD = "gold"
-BLOCKED = Match("outcome_of_request", ("blocked",))
+BLOCKED = Match(OUTCOME_FIELD, ("blocked",))
 
 
 @dataclass(frozen=True)
@@ -47,9 +48,7 @@ class ReportItems:
             self.chosen = self.keep(self.chosen, match)
         if not self.chosen:
             raise BadInput(f"There is no item where {' and '.join(map(str, basis.where))}. Ask for less.")
-        self.blocked: set[int] = set()
-        if not basis.keep_blocked and self.has(BLOCKED):
-            self.blocked = set(self.keep(self.ids, BLOCKED))
+        self.blocked = frozenset[int]() if basis.keep_blocked else items.blocked(scope.db, scope.project.id)
         self.own_groups = {row.pk: row.group for row in self._rows if row.group is not None}
         self._clusters = self.values(basis.cluster) if basis.cluster else self.own_groups
 

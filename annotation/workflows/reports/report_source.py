@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
+from annotation.core.collection import blocked_note
 from annotation.core.colours import label_colour
 from annotation.core.errors import BadInput, NotFound, choices
 from annotation.core.figure import Figure
@@ -30,7 +31,9 @@ class Source:
     def __init__(self, scope: Scope, basis: Basis) -> None:
         self.scope, self.basis, self.rubric = scope, basis, scope.project.rubric
         self.items = ReportItems(scope, basis)
-        self.gold = weighted_gold(scope, basis.release, basis.split, all_gold=basis.all_gold)
+        self.gold = weighted_gold(
+            scope, basis.release, basis.split, all_gold=basis.all_gold, keep_blocked=basis.keep_blocked
+        )
         self.judge = None if basis.source == GOLD else self._judge()
         self.said: dict[int, str | None] = (
             {item: label for item, (label, _) in self.gold.labels.items()}
@@ -154,8 +157,7 @@ class Source:
             self.gold,
             {c.key: cell.value for c, cell in self.left_out(self.items.chosen).items()},
         )
-        if left_out["blocked"]:
-            yield f"Requests that a provider's filter blocked, which are in no rate: {left_out['blocked']}."
+        yield from blocked_note(len(self.items.blocked.intersection(self.items.chosen)))
         if left_out["invalid"]:
             yield f"Invalid verdicts, which are in no raw rate: {left_out['invalid']}."
         if self.judge is not None and left_out["missing"]:

@@ -64,7 +64,7 @@ def monitor_study(actor: Actor, project: str, basis: Basis, design: Design) -> F
         if basis.source != GOLD:
             raise BadInput("Monitors are measured against gold, so the source cannot be a judge.")
         bench, source = (
-            Bench(scope, Against(None, basis.release, basis.split, basis.all_gold)),
+            Bench(scope, Against(None, basis.release, basis.split, basis.all_gold, basis.keep_blocked)),
             Source(scope, basis),
         )
         names = list(dict.fromkeys(design.judges or _latest(bench)))
