@@ -1,16 +1,15 @@
 """What to ask the models under test, and what came of it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from annotation.core.errors import BadInput
 from annotation.core.item import Item, digest, text_message
 from annotation.core.judge import Ending
-from annotation.core.judge_run import MOST_FAILURES_SHOWN
+from annotation.core.model_run import RunTally, check_ranges
 from annotation.core.wording import counted
 
 OUTCOME_FIELD = "outcome_of_request"
 OWN_FIELDS = ("model", "trial", "temperature", OUTCOME_FIELD, "blocked_text")
-MOST_CONCURRENCY = 256
 
 
 @dataclass(frozen=True)
@@ -31,17 +30,15 @@ class Order:
     def __post_init__(self) -> None:
         if not self.models or not all(name.strip() and model.strip() for name, model in self.models.items()):
             raise BadInput("Name each model to ask, as its server knows it.")
-        for name, value, least, most in (
-            ("trials", self.trials, 1, 1000),
-            ("temperature", self.temperature, 0, 2),
-            ("limit", self.limit, 0, 10**9),
-            ("concurrency", self.concurrency, 1, MOST_CONCURRENCY),
-            ("max-tokens", self.max_tokens, 1, 10**7),
-            ("timeout", self.timeout, 0.1, 86_400),
-            ("retries", self.retries, 0, 100),
-        ):
-            if value is not None and not least <= value <= most:
-                raise BadInput(f"{name} is {value}; it must be from {least} to {most:,}.")
+        check_ranges(
+            trials=self.trials,
+            temperature=self.temperature,
+            limit=self.limit,
+            concurrency=self.concurrency,
+            max_tokens=self.max_tokens,
+            timeout=self.timeout,
+            retries=self.retries,
+        )
 
 
 def blocked_note(count: int, fate: str = "are in no rate") -> list[str]:
@@ -88,42 +85,28 @@ class Request:
 
 
 @dataclass
-class Collected:
+class Collected(RunTally):
     """`done`, `blocked` and `failed` are of this run and do not overlap; `cut_off` is part of `done`.
 
-    `items` are new, and include the responses that a killed run left. `left` were not asked for.
+    `items` are new, and include the responses that a killed run left.
     """
 
     items: int = 0
-    done: int = 0
     blocked: int = 0
-    failed: int = 0
     cut_off: int = 0
-    skipped: int = 0
-    left: int = 0
-    input_tokens: int = 0
-    output_tokens: int = 0
-    failures: dict[str, int] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)
 
     @property
     def asked(self) -> int:
         return self.done + self.blocked + self.failed
 
     def summary(self) -> str:
-        sentences = [
+        return self._with_tokens(
             f"{counted(self.items, 'new item')}: {self.done:,} answered, {self.blocked:,} blocked by a "
             f"content filter, {self.failed:,} failed.",
             self.cut_off and f"Cut off at the token limit: {self.cut_off:,}.",
             self.skipped and f"Asked before: {self.skipped:,}.",
             self.left and f"Still to ask: {self.left:,}.",
-            self.input_tokens and f"Tokens: {self.input_tokens:,} in, {self.output_tokens:,} out.",
-        ]
-        return " ".join(sentence for sentence in sentences if isinstance(sentence, str))
-
-    def failure_lines(self) -> list[str]:
-        commonest = sorted(self.failures.items(), key=lambda entry: -entry[1])[:MOST_FAILURES_SHOWN]
-        return [f"{counted(count, 'request')} failed. {message}" for message, count in commonest]
+        )
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """People and their roles."""
 
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -51,6 +52,12 @@ def role_in_project(person: Person, membership: Membership) -> Role | None:
 def normal_name(name: str) -> str:
     """As it is stored. An accent may be typed as one character or as two."""
     return unicodedata.normalize("NFC", name.strip())
+
+
+def lookalike(name: str, known: Iterable[str]) -> str | None:
+    """A known name that differs from this one only in letter case, or in how it was typed."""
+    folded = normal_name(name).casefold()
+    return next((one for one in known if one != name and normal_name(one).casefold() == folded), None)
 
 
 def is_pseudonym(name: str) -> bool:

@@ -1,17 +1,27 @@
 """Starting projects, changing their settings, and seeing how far they are."""
 
 import time
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
+from annotation.core.audit import changes as differences
 from annotation.core.errors import BadInput, NotFound, choices
-from annotation.core.label import Task
-from annotation.core.people import Role, checked_name, role_in_project
+from annotation.core.people import Role, checked_name, lookalike
 from annotation.core.project import Project, Settings
 from annotation.core.rubric import Rubric
-from annotation.workflows.access import Actor, Scope, identify, reading, require_admin, role_of
-from annotation.workflows.deriving import changing_the_rules, refresh
-from db import activity, items, people, projects, queue, states
+from annotation.workflows.access import (
+    Actor,
+    Scope,
+    identify,
+    reading,
+    require_admin,
+    require_open,
+    role_of,
+    writing,
+)
+from annotation.workflows.deriving import changing_the_rules, forecast
+from annotation.workflows.keeping import audit
+from db import items, projects, states
 from db.states import Status
 
 __all__ = ["Status"]
@@ -31,19 +41,29 @@ def create(actor: Actor, name: str, rubric: Rubric, settings: Settings) -> Proje
     name = checked_name(name, "project")
     with actor.workspace.write() as db:
         require_admin(db, actor)
-        if projects.by_name(db, name):
-            raise BadInput(f"There is a project {name!r} already. Choose another name.")
-        return projects.create(db, name, rubric, settings, time.time())
+        if known := projects.by_name(db, name):
+            kind = "an archived" if known.archived else "a"
+            raise BadInput(f"There is {kind} project {name!r} already. Choose another name.")
+        if alike := lookalike(name, (one.name for one in projects.every_project(db))):
+            raise BadInput(f"{name!r} would be mistaken for the project {alike!r}. Choose another name.")
+        project = projects.create(db, name, rubric, settings, time.time())
+        chosen = {key: one["new"] for key, one in differences(asdict(Settings()), asdict(settings)).items()}
+        audit.record_by(db, actor, "project.create", project=project.id, rubric=rubric.name, **chosen)
+        return project
 
 
 def seats(actor: Actor) -> list[Seat]:
+    """An archived project is listed for its admins alone."""
     with actor.workspace.read() as db:
         person = identify(db, actor)
-        return [Seat(one, role) for one in projects.every_project(db) if (role := role_of(db, person, one))]
+        found = [Seat(one, role) for one in projects.every_project(db) if (role := role_of(db, person, one))]
+    return [seat for seat in found if seat.role is Role.ADMIN or not seat.project.archived]
 
 
 def get(actor: Actor, name: str, needed: Role = Role.ANNOTATOR) -> Project:
     with reading(actor, name, needed) as scope:
+        if scope.role is not Role.ADMIN:
+            require_open(scope)
         return scope.project
 
 
@@ -65,31 +85,17 @@ def require_fields(scope: Scope, names: list[str]) -> None:
 
 
 def change_settings(actor: Actor, name: str, **changes: Any) -> Settings:
-    with changing_the_rules(actor, name) as scope:
-        old = scope.project.settings
-        new = replace(old, **changes)
-        require_fields(scope, [field for field in (*new.show_fields, new.category_field) if field])
-        project = replace(scope.project, settings=new)
-        projects.save_settings(scope.db, project)
-        if any(getattr(old, key) != getattr(new, key) for key in _SETTINGS_THAT_DECIDE_STATES):
-            refresh(scope.db, project, items.all_pks(scope.db, project.id))
+    with changing_the_rules(actor, name):
+        with reading(actor, name) as scope:
+            old = scope.project.settings
+            new = replace(old, **changes)
+            require_fields(scope, [field for field in (*new.show_fields, new.category_field) if field])
+            project = replace(scope.project, settings=new)
+            decides = any(getattr(old, key) != getattr(new, key) for key in _SETTINGS_THAT_DECIDE_STATES)
+            new_states = forecast(scope.db, project, items.all_pks(scope.db, project.id) if decides else [])
+        with writing(actor, name) as scope:
+            projects.save_settings(scope.db, project)
+        if changed := differences(asdict(old), asdict(new)):
+            audit.record(scope, "project.settings", **changed)
+            new_states.apply(scope.db)
         return new
-
-
-def stuck(actor: Actor, name: str) -> int:
-    """How many items want more labels than there are people left to give them.
-
-    Admins and adjudicators are counted on only if they have labelled here.
-    """
-    with reading(actor, name) as scope:
-        db, project = scope.db, scope.project
-        wanted = queue.wanted(db, project.id)
-        for person in people.everyone(db):
-            member = people.membership(db, project.id, person.id)
-            role = role_in_project(person, member)
-            if not wanted or role is None or member.set_aside:
-                continue
-            if role is Role.ANNOTATOR or activity.done(db, project.id, Task.LABEL, person.id):
-                theirs = queue.Queue(db, project, Task.LABEL, person.id, member, scope.now).open_items()
-                wanted = {item: n - (item in theirs) for item, n in wanted.items() if n > (item in theirs)}
-        return len(wanted)

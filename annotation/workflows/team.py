@@ -4,9 +4,11 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from annotation.core.audit import change
 from annotation.core.errors import BadInput, NotFound
-from annotation.core.people import Person, Role, checked_name
+from annotation.core.people import Person, Role, checked_name, lookalike
 from annotation.workflows.access import Actor, enter, find_person, require_admin
+from annotation.workflows.keeping import audit
 from annotation.workflows.sign_in import create_link
 from db import leases, people, projects, sign_ins
 from db.connection import Db
@@ -54,9 +56,15 @@ def invite(actor: Actor, name: str, role: Role = Role.ANNOTATOR, only_in: Sequen
     with actor.workspace.write() as db:
         require_admin(db, actor)
         known = people.by_name(db, name)
+        if not known and (alike := lookalike(name, (one.name for one in people.everyone(db)))):
+            raise BadInput(
+                f"There is a person {alike!r} already, and {name!r} would be mistaken for them. "
+                "For that person, write the name as it is there; for somebody else, choose another."
+            )
         if known and (known.role or known.id in _project_roles(db) or not known.active):
             raise BadInput(f"{name!r} is in the team already. Give them a new link or another role instead.")
         person = people.invite(db, name, None if only_in else role)
+        audit.record_by(db, actor, "person.invite", person, role=None if only_in else role)
         for project in only_in:
             _set_project_role(db, actor, person, project, role)
         return Invitation(name, role, create_link(db, person))
@@ -68,6 +76,7 @@ def new_link(actor: Actor, name: str) -> str:
         person = find_person(db, name)
         if not person.active:
             raise BadInput(f"{name!r} is deactivated. Activate them first.")
+        audit.record_by(db, actor, "link.make", person.id)
         return create_link(db, person.id)
 
 
@@ -75,55 +84,64 @@ def revoke_links(actor: Actor, name: str, link: int | None = None) -> int:
     """One link, or all of a person's. Whoever signed in with one is signed out."""
     with actor.workspace.write() as db:
         require_admin(db, actor)
-        revoked = _revoke_links(db, find_person(db, name), link)
+        person = find_person(db, name)
+        # Before, since admins may revoke the link that they are signed in with.
+        if revoked := _working_links(db, person, link):
+            audit.record_by(db, actor, "link.revoke", person.id, links=revoked)
+            sign_ins.revoke_links(db, revoked)
         if link is not None and not revoked:
             raise NotFound(f"{name!r} has no working link {link}. `goldlabel user list` shows them.")
-        return revoked
+        return len(revoked)
 
 
 def set_active(actor: Actor, name: str, active: bool) -> None:
     """Deactivating ends somebody's links and leases. Their labels stay, and still count."""
     with actor.workspace.write() as db:
-        person = _somebody_else(db, actor, name)
-        people.update(db, replace(person, active=active))
-        if not active:
-            _revoke_links(db, person)
-            leases.end_all(db, person.id)
+        person = somebody_else(db, actor, name)
+        if active != person.active:
+            audit.record_by(db, actor, "person.activate" if active else "person.deactivate", person.id)
+        if active:
+            people.update(db, replace(person, active=True))
+        else:
+            end_access(db, person)
+
+
+def end_access(db: Db, person: Person) -> None:
+    people.update(db, replace(person, active=False))
+    sign_ins.revoke_links(db, _working_links(db, person))
+    leases.end_all(db, person.id)
 
 
 def set_role(actor: Actor, name: str, role: Role | None, project: str | None = None) -> None:
     """In one project, or in all that have no role of their own for the person. None removes the role."""
     with actor.workspace.write() as db:
-        person = _somebody_else(db, actor, name)
+        person = somebody_else(db, actor, name)
         if project is None:
             people.update(db, replace(person, role=role))
+            audit.record_by(db, actor, "person.role", person.id, role=change(person.role, role))
         elif person.role is Role.ADMIN:
             raise BadInput(f"{name!r} is an admin of every project. Change that role first.")
         else:
             _set_project_role(db, actor, person.id, project, role)
 
 
-def _somebody_else(db: Db, actor: Actor, name: str) -> Person:
+def somebody_else(db: Db, actor: Actor, name: str) -> Person:
     admin, person = require_admin(db, actor), find_person(db, name)
     if admin == person:
         raise BadInput("You cannot take away your own rights. Ask another admin.")
     return person
 
 
-def _revoke_links(db: Db, person: Person, only: int | None = None) -> int:
-    links = [
-        one
-        for one in sign_ins.live_links(db, time.time())
-        if one.person == person.id and only in (None, one.id)
-    ]
-    for link in links:
-        sign_ins.revoke_link(db, link.id)
-    return len(links)
+def _working_links(db: Db, person: Person, only: int | None = None) -> list[int]:
+    links = sign_ins.live_links(db, time.time())
+    return [one.id for one in links if one.person == person.id and only in (None, one.id)]
 
 
 def _set_project_role(db: Db, actor: Actor, person: int, name: str, role: Role | None) -> None:
-    project = enter(db, actor, name, Role.ADMIN).project.id
-    people.save_membership(db, project, person, replace(people.membership(db, project, person), role=role))
+    scope = enter(db, actor, name, Role.ADMIN)
+    member = people.membership(db, scope.project.id, person)
+    people.save_membership(db, scope.project.id, person, replace(member, role=role))
+    audit.record(scope, "person.role", person, role=change(member.role, role))
 
 
 def _project_roles(db: Db) -> dict[int, dict[str, Role]]:

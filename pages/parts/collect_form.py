@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from annotation.core.collection import MOST_CONCURRENCY, DryRun, Order, named_models
+from annotation.core.collection import DryRun, Order, named_models
+from annotation.core.model_run import MOST_CONCURRENCY
 from annotation.core.records import Mapping
 from annotation.core.stimuli import Rendered
 from annotation.workflows.stimuli import stimuli

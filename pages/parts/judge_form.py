@@ -5,10 +5,11 @@ from dataclasses import replace
 import streamlit as st
 
 from annotation.core.judge import Definition, JudgeKind, Only, Style, Version
+from annotation.core.model_run import MOST_CONCURRENCY
 from annotation.workflows import endpoints
 from annotation.workflows.judge_runs import judge_examples, judge_history, judge_plans
 from annotation.workflows.judge_runs.judge_drafts import Changes
-from annotation.workflows.judge_runs.judge_plans import MOST_CONCURRENCY, DryRun, Order
+from annotation.workflows.judge_runs.judge_plans import DryRun, Order
 from pages.parts.context import Context
 from pages.parts.text import literal
 

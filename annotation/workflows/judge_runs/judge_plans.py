@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from annotation.core.collection import blocked_note
 from annotation.core.errors import BadInput
 from annotation.core.judge import JudgeKind, Only
+from annotation.core.model_run import CHARACTERS_A_TOKEN, check_ranges
 from annotation.core.split import Split
 from annotation.core.wording import counted
 from annotation.models.prompt import readable
@@ -14,8 +15,6 @@ from annotation.workflows.judge_runs.judge_drafts import Changes, Draft, changed
 from annotation.workflows.judge_runs.judge_prompts import Prompts
 from db import items, judge_versions, judging, verdicts
 
-MOST_CONCURRENCY = 256
-CHARACTERS_A_TOKEN = 4
 MEASURED_ITEMS = 200
 
 
@@ -35,16 +34,14 @@ class Order:
     retries: int = 5
 
     def __post_init__(self) -> None:
-        for name, value, least, most in (
-            ("limit", self.limit, 0, 10**9),
-            ("concurrency", self.concurrency, 1, MOST_CONCURRENCY),
-            ("max-tokens", self.max_tokens, 1, 10**7),
-            ("timeout", self.timeout, 0.1, 86_400),
-            ("retries", self.retries, 0, 100),
-            ("examples", self.changes.examples, 0, 1000),
-        ):
-            if value is not None and not least <= value <= most:
-                raise BadInput(f"{name} is {value}; it must be from {least} to {most:,}.")
+        check_ranges(
+            limit=self.limit,
+            concurrency=self.concurrency,
+            max_tokens=self.max_tokens,
+            timeout=self.timeout,
+            retries=self.retries,
+            examples=self.changes.examples,
+        )
 
 
 @dataclass(frozen=True)

@@ -198,11 +198,17 @@ class _Study:
             for c in (_MISS, _ALARM)
         }
 
+    def _points(self, overall: list[Line]) -> dict[str, tuple[float, float]]:
+        gold = [item for item in self._source.items.chosen if item in self._truth]
+        return {
+            one.said.name: (miss.value, alarm.value)
+            for one, (miss, alarm) in zip(self._monitors, map(_figures, overall), strict=True)
+            if isinstance(miss, Estimate) and isinstance(alarm, Estimate) and not one.said.is_trial(gold)
+        }
+
     def _front(self, overall: list[Line]) -> Sheet:
         names = [one.said.name for one in self._monitors]
-        beaten = beaten_by(
-            {n: point for n, line in zip(names, overall, strict=True) if (point := _point(line))}
-        )
+        beaten = beaten_by(self._points(overall))
         nothing = Undefined("not part of this study")
         no_rates, lines, standings = BinaryRates(nothing, nothing), [], []
         for name, line in zip(names, overall, strict=True):
@@ -218,9 +224,14 @@ class _Study:
 
     def _correlations(self, overall: list[Line]) -> list[Line]:
         """Within a style: the two styles of one model are not two independent points."""
+        placed = self._points(overall)
         lines = []
         for style in dict.fromkeys(one.style for one in self._monitors):
-            points = [point for line in overall if line.by["style"] == style and (point := _point(line))]
+            points = [
+                placed[one.said.name]
+                for one in self._monitors
+                if one.style == style and one.said.name in placed
+            ]
             figure = correlation([p[0] for p in points], [p[1] for p in points], "monitors")
             cell = Cell(figure, {"gold": [item for item in self._all if item in self._truth]})
             lines.append(
@@ -232,12 +243,3 @@ class _Study:
 def _figures(line: Line) -> list[Figure]:
     values = (line.cells[column].value for column in (_MISS, _ALARM))
     return [value for value in values if isinstance(value, Estimate | Undefined)]
-
-
-def _point(line: Line) -> tuple[float, float] | None:
-    miss, alarm = _figures(line)
-    if not (isinstance(miss, Estimate) and isinstance(alarm, Estimate)):
-        return None
-    # A trial run on a few items would land on the front by luck.
-    unjudged = next(cell.value for column, cell in line.cells.items() if column.key == "missing")
-    return None if isinstance(unjudged, int) and unjudged > miss.n + alarm.n else (miss.value, alarm.value)

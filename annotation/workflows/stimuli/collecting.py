@@ -15,8 +15,9 @@ from annotation.models.completion import Reply
 from annotation.models.endpoint import Endpoint
 from annotation.models.request import as_chat
 from annotation.workflows import endpoints
-from annotation.workflows.access import Actor, reading, writing
+from annotation.workflows.access import Actor, reading, require_open, writing
 from annotation.workflows.imports.importing import Progress, import_records, no_progress
+from annotation.workflows.keeping import audit
 from annotation.workflows.stimuli.collect_plans import Plan, planned
 from db import responses
 
@@ -32,6 +33,7 @@ def collect(
 ) -> Collected:
     """`warn` gets the notes before anything is sent."""
     with reading(actor, project) as scope:
+        require_open(scope)
         endpoint, project_id = endpoints.permitted(actor, scope, order.base_url), scope.project.id
     with (
         responses.turn(actor.workspace, project_id),
@@ -41,6 +43,9 @@ def collect(
         if endpoint.exposes_key:
             tally.notes.append("The address begins with http:, so the key crosses the network unencrypted.")
         warn(tally.notes)
+        if asking := len(plan.wanted[: order.limit]):
+            with writing(actor, project) as scope:
+                audit.record(scope, "items.collect", models=list(order.models.values()), requests=asking)
         run = _Run(actor, project, project_id, order, plan, tally)
         try:
             run.ask(endpoint, progress)
@@ -91,9 +96,7 @@ class _Run:
     def _keep(self, request: Request, reply: Reply | Failure) -> None:
         tally = self.tally
         if isinstance(reply, Failure):
-            message = f"{request.model}: {reply.message}"
-            tally.failed += 1
-            tally.failures[message] = tally.failures.get(message, 0) + 1
+            tally.count_failure(f"{request.model}: {reply.message}")
             return
         fingerprint = request.fingerprint(self.order)
         with writing(self.actor, self.project) as scope:
