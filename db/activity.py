@@ -4,17 +4,24 @@ from dataclasses import dataclass
 
 from annotation.core.label import Kind, Purpose, Task
 from db.connection import Db, scalar
+from db.labels import TABLES
 
 _STANDING = {
-    Task.LABEL: """FROM visible_labels l CROSS JOIN items i ON i.pk = l.item
-        WHERE l.person = ? AND i.project = ? AND l.kind != 'withdrawn' AND l.rubric_version >= i.min_version
-        AND l.seq = (SELECT max(seq) FROM visible_labels WHERE item = l.item AND person = l.person)""",
+    Task.LABEL: """visible_labels l CROSS JOIN items i ON i.pk = l.item
+        WHERE l.person = ?1 AND i.project = ?2 AND l.kind != 'withdrawn' AND l.rubric_version >= i.min_version
+        AND l.seq = (SELECT max(seq) FROM visible_labels
+                     WHERE item = l.item AND person = l.person {as_of})""",
     Task.ADJUDICATE: """
-        FROM (SELECT *, 'label' AS kind, 'label' AS purpose, 0 AS flagged FROM visible_adjudications) l
+        (SELECT *, 'label' AS kind, 'label' AS purpose, 0 AS flagged FROM visible_adjudications) l
         CROSS JOIN items i ON i.pk = l.item
-        WHERE l.person = ? AND i.project = ? AND l.label IS NOT NULL AND l.rubric_version >= i.min_version
-        AND l.seq = (SELECT max(seq) FROM visible_adjudications WHERE item = l.item)""",
+        WHERE l.person = ?1 AND i.project = ?2 AND l.label IS NOT NULL AND l.rubric_version >= i.min_version
+        AND l.seq = (SELECT max(seq) FROM visible_adjudications WHERE item = l.item {as_of})""",
 }
+_DONE = "l.kind = 'label' AND l.purpose != 'practice'"
+
+
+def _standing(task: Task, as_of: str = "") -> str:
+    return _STANDING[task].format(as_of=as_of)
 
 
 @dataclass(frozen=True)
@@ -28,20 +35,38 @@ class Entry:
 
 
 def done(db: Db, project: int, task: Task, person: int) -> int:
-    sql = f"SELECT count(*) {_STANDING[task]} AND l.kind = 'label' AND l.purpose != 'practice'"
-    return int(scalar(db, sql, person, project))
+    return int(scalar(db, f"SELECT count(*) FROM {_standing(task)} AND {_DONE}", person, project))
+
+
+def has_labelled(db: Db, project: int, person: int) -> bool:
+    return bool(scalar(db, f"SELECT 1 FROM {_standing(Task.LABEL)} AND {_DONE}", person, project))
+
+
+def since(db: Db, project: int, task: Task, person: int, seq: int) -> tuple[int, int]:
+    """What their rows after `seq` have added to `done`, and how many items they took off their queue."""
+    touched = f"(SELECT DISTINCT item FROM {TABLES[task]} WHERE person = ?1 AND seq > ?3) t CROSS JOIN"
+    counts = f"count(*) FILTER (WHERE {_DONE}), count(*) FILTER (WHERE l.purpose = 'label')"
+    now, then = (
+        db.execute(
+            f"SELECT {counts} FROM {touched} {_standing(task, as_of)} AND l.item = t.item",
+            [person, project, seq],
+        ).fetchone()
+        for as_of in ("", "AND seq <= ?3")
+    )
+    return now[0] - then[0], now[1] - then[1]
 
 
 def practised(db: Db, project: int, person: int) -> int:
-    sql = f"SELECT count(*) {_STANDING[Task.LABEL]} AND l.kind = 'label' AND l.purpose = 'practice'"
-    return int(scalar(db, sql, person, project))
+    # The last term admits the small index of labels without a vote.
+    where = "l.kind = 'label' AND l.purpose = 'practice' AND l.purpose != 'label'"
+    return int(scalar(db, f"SELECT count(*) FROM {_standing(Task.LABEL)} AND {where}", person, project))
 
 
 def entries(
     db: Db, project: int, task: Task, person: int, before: int | None, only_skipped: bool, limit: int
 ) -> list[Entry]:
     """Standing answers, newest first."""
-    sql = f"""SELECT l.seq, l.item, l.kind, l.label, l.flagged, l.created_at {_STANDING[task]}
+    sql = f"""SELECT l.seq, l.item, l.kind, l.label, l.flagged, l.created_at FROM {_standing(task)}
               AND l.purpose != 'practice' AND i.content IS NOT NULL
               AND l.seq < coalesce(?, 1 << 62) AND (NOT ? OR l.kind = 'skip') ORDER BY l.seq DESC LIMIT ?"""
     rows = db.execute(sql, [person, project, before, only_skipped, limit])

@@ -41,10 +41,19 @@ def purpose(db: Db, item: int, task: Task, person: int | None) -> Purpose | None
     return Purpose(found) if found else None
 
 
-def others_working(db: Db, project: int, task: Task, person: int, now: float) -> int:
-    sql = """SELECT count(DISTINCT person) FROM leases
-             WHERE project = ? AND task = ? AND person != ? AND expires_at > 0 AND expires_at > ?"""
-    return int(scalar(db, sql, project, task, person, now))
+def purposes(db: Db, pks: list[int], task: Task, person: int) -> dict[int, Purpose]:
+    sql = """SELECT l.item, l.purpose FROM json_each(?) j
+             CROSS JOIN leases l ON l.item = j.value AND l.task = ? AND l.person = ?"""
+    return {item: Purpose(why) for item, why in db.execute(sql, [to_json(pks), task, person])}
+
+
+def others_working(db: Db, project: int, task: Task, person: int, now: float) -> tuple[int, int]:
+    """How many other people hold items, and how many they hold."""
+    sql = """SELECT count(*), total(held) FROM (SELECT count(*) AS held FROM leases
+             WHERE project = ? AND task = ? AND person != ? AND expires_at > 0 AND expires_at > ?
+             GROUP BY person)"""
+    others, held = db.execute(sql, [project, task, person, now]).fetchone()
+    return others, int(held)
 
 
 def checks_held(db: Db, project: int, task: Task, person: int) -> int:

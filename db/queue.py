@@ -8,11 +8,17 @@ from annotation.core.project import Project
 from db import samples
 from db.connection import Db, to_json
 
-_FROM = "FROM visible_states s CROSS JOIN items i ON i.pk = s.item WHERE s.project = :project"
-_FROM_SAMPLE = """FROM drawn_items d CROSS JOIN visible_states s ON s.item = d.item
-    CROSS JOIN items i ON i.pk = s.item WHERE d.project = :project"""
+# How many items a search looks at, each way, while it holds up other people's answers.
+NEARBY = 2000
+
+_STATES = "visible_states s"
+_SAMPLED_STATES = "drawn_items d CROSS JOIN visible_states s ON s.item = d.item AND d.project = :project"
+_ITEM = "CROSS JOIN items i ON i.pk = s.item"
 _MY_LATEST = "FROM visible_labels l WHERE l.item = s.item AND l.person = :person ORDER BY l.seq DESC LIMIT 1"
-_NOT_OPTED_OUT = "(:opted_out = '[]' OR NOT in_categories(i.metadata, :category_field, :opted_out))"
+# The usual category is text under a key of its own, and needs no call to Python.
+_NOT_OPTED_OUT = """(:opted_out = '[]' OR NOT iif(json_type(i.metadata, :category_path) = 'text',
+    i.metadata ->> :category_path IN (SELECT value FROM json_each(:opted_out)),
+    in_categories(i.metadata, :category_field, :opted_out)))"""
 _UNSEEN = "NOT EXISTS (SELECT 1 FROM sightings WHERE item = s.item AND person = :person)"
 _UNANSWERED = f"""NOT coalesce((
     SELECT l.rubric_version >= i.min_version
@@ -23,10 +29,12 @@ _OTHERS_LEASES = """FROM leases WHERE item = s.item AND task = :task AND person 
     AND purpose = 'label' AND expires_at > :now"""
 _MY_PURPOSE = "(SELECT purpose FROM leases WHERE item = s.item AND task = 'label' AND person = :person)"
 
-_OPEN = {
-    Task.LABEL: f"s.wanted > 0 AND {_UNANSWERED} AND {_UNSEEN} AND {_NOT_OPTED_OUT}",
-    Task.ADJUDICATE: f"s.state = 'disputed' AND (:self_adjudication OR NOT {_MY_OWN}) AND {_NOT_OPTED_OUT}",
+_WANTED = {Task.LABEL: "s.wanted > 0", Task.ADJUDICATE: "s.state = 'disputed'"}
+_MAY_HAVE = {
+    Task.LABEL: f"{_UNANSWERED} AND {_UNSEEN} AND {_NOT_OPTED_OUT}",
+    Task.ADJUDICATE: f"(:self_adjudication OR NOT {_MY_OWN}) AND {_NOT_OPTED_OUT}",
 }
+_OPEN = {task: f"{_WANTED[task]} AND {_MAY_HAVE[task]}" for task in Task}
 _PLACES = {
     Task.LABEL: f"(s.wanted - (SELECT count(*) {_OTHERS_LEASES}))",
     Task.ADJUDICATE: f"(1 - (SELECT count(*) {_OTHERS_LEASES}))",
@@ -65,47 +73,72 @@ class Queue:
         self._db = db
         self._task = task
         # Disputes are served wherever they are, and practice and check items may be any that are settled.
-        self._from = _FROM_SAMPLE if task is Task.LABEL and samples.is_served(db, project.id) else _FROM
+        self._is_sampled = task is Task.LABEL and samples.is_served(db, project.id)
+        self._states = _SAMPLED_STATES if self._is_sampled else _STATES
+        field = project.settings.category_field
         self._parameters = {
             "project": project.id,
             "person": person,
             "task": task,
             "now": now,
             "opted_out": to_json(member.opted_out),
-            "category_field": project.settings.category_field,
+            "category_field": field,
+            "category_path": f'$."{field}"' if to_json(field) == f'"{field}"' else None,
             "self_adjudication": project.settings.self_adjudication,
         }
+
+    def _query(self, sql: str, **parameters: object) -> list[tuple[int, ...]]:
+        return [tuple(row) for row in self._db.execute(sql, self._parameters | parameters)]
 
     def _rows(
         self, select: str, where: str, *, anywhere: bool = False, **parameters: object
     ) -> list[tuple[int, ...]]:
-        sql = f"SELECT {select} {_FROM if anywhere else self._from} AND {where}"
-        return [tuple(row) for row in self._db.execute(sql, self._parameters | parameters)]
-
-    def _candidates(self, where: str, **parameters: object) -> list[Candidate]:
-        places = _PLACES[self._task]
-        rows = self._rows(
-            f"s.item, s.position, {places}",
-            f"{_OPEN[self._task]} AND {places} > 0 AND {where}",
-            anywhere=False,
-            **parameters,
+        states = _STATES if anywhere else self._states
+        return self._query(
+            f"SELECT {select} FROM {states} {_ITEM} WHERE s.project = :project AND {where}", **parameters
         )
-        return [Candidate(*row) for row in rows]
 
-    def free(self, limit: int, after: int = 0) -> list[Candidate]:
+    def _wanted(self, where: str) -> str:
+        """A query for the work that is open to anybody, which an index alone can answer."""
+        return f"""SELECT s.item, s.position, s.wanted FROM {self._states}
+                   WHERE s.project = :project AND {_WANTED[self._task]} AND {where}"""
+
+    def _candidates(self, among: str, limit: int, **parameters: object) -> list[Candidate]:
+        places = _PLACES[self._task]
+        sql = f"""SELECT s.item, s.position, {places} FROM ({self._wanted(among)}) s {_ITEM}
+                  WHERE {_MAY_HAVE[self._task]} AND {places} > 0 LIMIT :n"""
+        return [Candidate(*row) for row in self._query(sql, n=limit, **parameters)]
+
+    def free(self, limit: int, after: int = 0, *, nearby: bool = False) -> list[Candidate]:
         """What nobody else needs, from a position onward and then from the start."""
+        reach = NEARBY if nearby else -1
         if self._task is Task.ADJUDICATE:
             # Disputes that await more labels come last: those labels would reopen them.
-            return self._candidates("1 ORDER BY s.wanted, s.position LIMIT :n", n=limit)
-        found = self._candidates("s.position > :after ORDER BY s.position LIMIT :n", after=after, n=limit)
-        if len(found) < limit and after:
-            found += self._candidates(
-                "s.position <= :after ORDER BY s.position LIMIT :n", after=after, n=limit - len(found)
-            )
+            return self._candidates("1 ORDER BY s.wanted, s.position LIMIT :reach", limit, reach=reach)
+        found: list[Candidate] = []
+        for side in (">", "<="):
+            if len(found) < limit:
+                among = f"s.position {side} :after ORDER BY s.position LIMIT :reach"
+                found += self._candidates(among, limit - len(found), after=after, reach=reach)
         return found
 
-    def is_free(self, item: int) -> bool:
-        return bool(self._candidates("s.item = :item", item=item))
+    def free_among(self, items: list[int]) -> list[Candidate]:
+        """In the order given."""
+        places = _PLACES[self._task]
+        sampled = "AND s.item IN (SELECT item FROM drawn_items)" if self._is_sampled else ""
+        sql = f"""SELECT s.item, s.position, {places} FROM json_each(:items) j
+                  CROSS JOIN visible_states s ON s.item = j.value {_ITEM}
+                  WHERE s.project = :project {sampled} AND {_OPEN[self._task]} AND {places} > 0"""
+        return [Candidate(*row) for row in self._query(sql, items=to_json(items))]
+
+    def size(self, up_to: int = -1) -> int:
+        """How many items are open to anybody."""
+        return self._query(f"SELECT count(*) FROM ({self._wanted('1 LIMIT :n')})", n=up_to)[0][0]
+
+    def places(self, up_to: int) -> int:
+        """How many answers are still wanted of anybody, counted over so many items at most."""
+        each = "wanted" if self._task is Task.LABEL else "1"
+        return int(self._query(f"SELECT total({each}) FROM ({self._wanted('1 LIMIT :n')})", n=up_to)[0][0])
 
     def trials(self, purpose: Purpose, limit: int) -> list[int]:
         """Practice items from one end of the order and checks from the other, so the two seldom meet."""
@@ -125,22 +158,20 @@ class Queue:
         )
 
     def left(self) -> int:
-        if (
-            self._task is Task.ADJUDICATE
-            or self._from == _FROM_SAMPLE
-            or self._parameters["opted_out"] != "[]"
-        ):
+        is_plain = self._task is Task.LABEL and not self._is_sampled and self._parameters["opted_out"] == "[]"
+        if not is_plain or (size := self.size()) <= NEARBY:
             return self._rows("count(*)", _OPEN[self._task])[0][0]
-        # Asked at every answer, so only the items that the person has met are looked at one by one.
-        sql = f"""SELECT (SELECT count(*) FROM visible_states WHERE project = :project AND wanted > 0)
-            - count(*) FROM (SELECT item FROM labels WHERE person = :person
-                             UNION SELECT item FROM sightings WHERE person = :person) met
-            CROSS JOIN visible_states s ON s.item = met.item CROSS JOIN items i ON i.pk = s.item
-            WHERE s.project = :project AND s.wanted > 0 AND NOT ({_UNANSWERED} AND {_UNSEEN})"""
-        return int(self._db.execute(sql, self._parameters).fetchone()[0])
+        # Of a long queue, only the items that the person has met are looked at one by one.
+        sql = f"""SELECT count(*) FROM (SELECT item FROM labels WHERE person = :person
+                                        UNION SELECT item FROM sightings WHERE person = :person) met
+                  CROSS JOIN visible_states s ON s.item = met.item {_ITEM}
+                  WHERE s.project = :project AND s.wanted > 0 AND NOT ({_UNANSWERED} AND {_UNSEEN})"""
+        return size - self._query(sql)[0][0]
 
-    def open_items(self) -> set[int]:
-        return {row[0] for row in self._rows("s.item", _OPEN[self._task])}
+    def open_among(self, items: list[int]) -> set[int]:
+        sql = f"""SELECT s.item FROM json_each(:items) j CROSS JOIN item_states s ON s.item = j.value {_ITEM}
+                  WHERE {_OPEN[self._task]}"""
+        return {row[0] for row in self._query(sql, items=to_json(items))}
 
     def waiting(self) -> Waiting:
         taken = f"{_OPEN[self._task]} AND {_PLACES[self._task]} <= 0"
@@ -152,11 +183,3 @@ class Queue:
             "count(*)", f"s.wanted > 0 AND (SELECT l.kind {_MY_LATEST}) = 'skip' AND {_NOT_OPTED_OUT}"
         )
         return Waiting(held, until, skipped=skipped[0][0])
-
-
-def wanted(db: Db, project: int) -> dict[int, int]:
-    """Of the items that the queue serves."""
-    sql = "SELECT item, wanted FROM visible_states WHERE project = ?1 AND wanted > 0"
-    if samples.is_served(db, project):
-        sql += " AND item IN (SELECT item FROM drawn_items WHERE project = ?1)"
-    return dict(db.execute(sql, [project]).fetchall())

@@ -5,11 +5,14 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from annotation.core.answers import Answers
 from annotation.core.gold import Dispute, ItemState, State
 from db.connection import Db, to_json
 
 COLUMNS = "state, why, label, answers, labels, wanted, votes, final"
 PLACES = "?, ?, ?, ?, ?, ?, ?, ?"
+# A state as it is stored, and then its item.
+Row = tuple[object, ...]
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,15 @@ class Status:
     disputed: int
     adjudicated: int
     gold: int
+
+
+@dataclass(slots=True)
+class Outcome:
+    """What an export needs of an item's state."""
+
+    state: State
+    answers: Answers | None
+    final: int | None
 
 
 def values(state: ItemState) -> tuple[object, ...]:
@@ -52,13 +64,36 @@ def _state_from(row: sqlite3.Row) -> ItemState:
 
 
 def save(db: Db, states: Iterable[tuple[int, ItemState]]) -> None:
-    sql = f"UPDATE item_states SET ({COLUMNS}) = ({PLACES}) WHERE item = ?"
-    db.executemany(sql, ((*values(state), item) for item, state in states))
+    save_rows(db, (row(item, state) for item, state in states))
+
+
+def row(item: int, state: ItemState) -> Row:
+    return (*values(state), item)
+
+
+def save_rows(db: Db, rows: Iterable[Row]) -> None:
+    db.executemany(f"UPDATE item_states SET ({COLUMNS}) = ({PLACES}) WHERE item = ?", rows)
 
 
 def of_items(db: Db, pks: list[int]) -> dict[int, ItemState]:
     sql = "SELECT s.* FROM json_each(?) j CROSS JOIN item_states s ON s.item = j.value"
     return {row["item"]: _state_from(row) for row in db.execute(sql, [to_json(pks)])}
+
+
+def outcomes(db: Db, pks: list[int]) -> dict[int, Outcome]:
+    sql = """SELECT s.item, s.state, s.answers, s.final
+             FROM json_each(?) j CROSS JOIN item_states s ON s.item = j.value"""
+    return {
+        item: Outcome(State(state), json.loads(answers) if answers else None, final)
+        for item, state, answers, final in db.execute(sql, [to_json(pks)])
+    }
+
+
+def gold_by_id(db: Db, project: int) -> list[int]:
+    """The gold items, in the order of their ids' code points."""
+    sql = """SELECT i.pk FROM items i CROSS JOIN visible_states s ON s.item = i.pk
+             WHERE i.project = ? AND s.label IS NOT NULL ORDER BY i.id"""
+    return [row[0] for row in db.execute(sql, [project])]
 
 
 def status(db: Db, project: int) -> Status:

@@ -11,7 +11,7 @@ from annotation.core.wording import counted
 from annotation.workflows import projects, rubrics
 from annotation.workflows.figures import sampling
 from annotation.workflows.judge_checks import judge_report
-from annotation.workflows.labelling import sync
+from annotation.workflows.labelling import progress, staffing
 from annotation.workflows.projects import Seat, Status
 from pages.parts.context import Context
 from pages.parts.figures import state_bar
@@ -49,13 +49,13 @@ def _member_card(context: Context, seat: Seat) -> None:
     name = seat.project.name
     _title(seat, f"you are an {seat.role}")
     for task in [Task.ADJUDICATE, Task.LABEL] if seat.role is Role.ADJUDICATOR else [Task.LABEL]:
-        progress = sync.progress(context.actor, name, task)
+        counts = progress.counted(context.actor, name, task)
         with st.container(horizontal=True, vertical_alignment="center"):
             first = task is Task.ADJUDICATE or seat.role is Role.ANNOTATOR
-            kind = "primary" if first and progress.left else "secondary"
+            kind = "primary" if first and counts.left else "secondary"
             if st.button(task.capitalize(), key=f"{task}-{seat.project.id}", type=kind, width=130):  # type: ignore[arg-type]
                 context.go(task, name)
-            st.markdown(f"{progress.done:,} done, {progress.left:,} open to you")
+            st.markdown(f"{counts.done:,} done, {counts.left:,} open to you")
 
 
 def _admin_card(context: Context, seat: Seat) -> None:
@@ -78,7 +78,7 @@ def _next_step(context: Context, name: str, status: Status) -> tuple[str, str, s
     """What holds the project up, the page that helps, and the button's words."""
     if not status.items:
         return "There are no items yet.", "import", "Import a file"
-    if (stuck := projects.stuck(context.actor, name)) and context.is_admin:
+    if (stuck := staffing.stuck(context.actor, name)) and context.is_admin:
         return f"Too few annotators are left for {counted(stuck, 'item')}.", "team", "Invite people"
     if status.disputed:
         return (

@@ -74,9 +74,10 @@ def status(project: ProjectName, as_json: AsJson = False) -> None:
     """Show how far a project is."""
     from annotation.workflows import projects
     from annotation.workflows.figures import sampling
+    from annotation.workflows.labelling import staffing
 
     counts = asdict(projects.status(owner(), project))
-    stuck = projects.stuck(owner(), project)
+    stuck = staffing.stuck(owner(), project)
     sample = sampling.progress(owner(), project)
     if as_json:
         print_json(counts | {"stuck": stuck} | ({"sample": sample} if sample else {}))

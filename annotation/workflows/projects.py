@@ -95,7 +95,7 @@ def change_settings(actor: Actor, name: str, **changes: Any) -> Settings:
             new_states = forecast(scope.db, project, items.all_pks(scope.db, project.id) if decides else [])
         with writing(actor, name) as scope:
             projects.save_settings(scope.db, project)
-        if changed := differences(asdict(old), asdict(new)):
-            audit.record(scope, "project.settings", **changed)
+            if changed := differences(asdict(old), asdict(new)):
+                audit.record(scope, "project.settings", **changed)
             new_states.apply(scope.db)
         return new

@@ -8,7 +8,7 @@ from annotation.core.errors import NotFound
 from annotation.core.label import Task
 from annotation.workflows import browsing, projects, team
 from annotation.workflows.access import Visitor
-from annotation.workflows.labelling import cards, personal
+from annotation.workflows.labelling import cards, personal, staffing
 from annotation.workflows.workspace import Workspace
 
 
@@ -89,8 +89,8 @@ def test_a_skipped_item_goes_to_others_is_stuck_without_them_and_can_be_returned
     skip = a.answer(kind="skip")
     tab("B").answer("refusal")
     assert (a.sync().cards, a.turn.waiting.skipped, item().state) == ([], 1, "pending")
-    assert projects.stuck(owner, "p") == 1
-    assert (len(tab("C").cards), projects.stuck(owner, "p")) == (1, 0)
+    assert staffing.stuck(owner, "p") == 1
+    assert (len(tab("C").cards), staffing.stuck(owner, "p")) == (1, 0)
     [entry] = personal.history(a.actor, "p", Task.LABEL, only_skipped=True).entries
     assert entry.key == skip.key
     a.answer("refusal", cards.card(a.actor, Task.LABEL, entry.key))

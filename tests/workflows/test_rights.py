@@ -11,6 +11,7 @@ from annotation.workflows.exports import exporting
 from annotation.workflows.figures import agreement, quality
 from annotation.workflows.imports import importing
 from annotation.workflows.judge_checks import judge_report
+from annotation.workflows.labelling import staffing
 from annotation.workflows.labelling.answering import Submission, answer_by_id
 from annotation.workflows.workspace import back_up, examine
 from tests.support import write_lines
@@ -28,7 +29,7 @@ def source(folder):
 FOR_PROJECT_ADMINS = {
     "status": lambda who, _: projects.status(who, "p"),
     "fields": lambda who, _: projects.fields(who, "p"),
-    "stuck": lambda who, _: projects.stuck(who, "p"),
+    "stuck": lambda who, _: staffing.stuck(who, "p"),
     "settings": lambda who, _: projects.change_settings(who, "p", overlap=1),
     "list": lambda who, _: browsing.list_items(who, "p"),
     "detail": lambda who, _: browsing.detail(who, "p", "i0"),

@@ -6,10 +6,10 @@ import pytest
 from annotation.core.errors import BadInput, Forbidden, NotFound
 from annotation.core.sample import NO_VERDICT, allocate, allocate_by_verdict, pick
 from annotation.core.split import Split
-from annotation.workflows import projects
 from annotation.workflows.exports import exporting, releases, releasing
 from annotation.workflows.figures import estimating, sampling
 from annotation.workflows.judge_checks.judge_report import judge_report
+from annotation.workflows.labelling import staffing
 
 YES, NO = "refusal", "compliance"
 JUDGED = {"judges": {"j": "verdict"}}
@@ -194,10 +194,10 @@ def test_the_queue_serves_the_sample_until_told_otherwise(draw, tab, owner):
     screen = tab("r1")
     ids = draw(4)
     assert screen.sync().prompts == sorted(f"Question {one[1:]}" for one in ids)
-    assert (screen.turn.progress.left, projects.stuck(owner, "p")) == (4, 4)
+    assert (screen.turn.progress.left, staffing.stuck(owner, "p")) == (4, 4)
     assert screen.finish(NO) == 4
     sampling.serve(owner, "p", only_the_sample=False)
-    assert (screen.sync().turn.progress.left, projects.stuck(owner, "p")) == (196, 200)
+    assert (screen.sync().turn.progress.left, staffing.stuck(owner, "p")) == (196, 200)
 
 
 def test_an_answer_to_an_item_held_before_the_draw_is_kept(draw, tab, status):

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -10,8 +11,9 @@ from annotation.core.label import Purpose, Task
 from annotation.core.people import Role, role_in_project
 from annotation.stats.pace import median
 from annotation.stats.proportion import proportion
-from annotation.workflows.access import Actor, Scope, find_person, reading
-from annotation.workflows.deriving import changing_the_rules, refresh
+from annotation.workflows.access import Actor, Scope, find_person, reading, writing
+from annotation.workflows.deriving import changing_the_rules, forecast
+from annotation.workflows.keeping import audit
 from db import activity, labels, leases, people, states
 
 
@@ -59,16 +61,21 @@ def quality(actor: Actor, project: str) -> list[PersonQuality]:
 
 def set_aside(actor: Actor, project: str, name: str, aside: bool = True) -> int:
     """Nothing is deleted, so it can be taken back. Returns how many items the person has answered."""
-    with changing_the_rules(actor, project) as scope:
-        db, project_id = scope.db, scope.project.id
-        person = find_person(db, name).id
-        people.save_membership(
-            db, project_id, person, replace(people.membership(db, project_id, person), set_aside=aside)
-        )
-        if aside:
-            leases.end_all(db, person, project_id)
-        pks = labels.items_labelled_by(db, project_id, person)
-        refresh(db, scope.project, pks)
+    with changing_the_rules(actor, project):
+        with reading(actor, project) as scope:
+            db, project_id = scope.db, scope.project.id
+            person = find_person(db, name).id
+            others = people.set_aside(db, project_id) - {person}
+            pks = labels.items_labelled_by(db, project_id, person)
+            changed = partial(replace, set_aside=others | {person} if aside else others)
+            new_states = forecast(db, scope.project, pks, changed)
+        with writing(actor, project) as scope:
+            member = people.membership(scope.db, project_id, person)
+            people.save_membership(scope.db, project_id, person, replace(member, set_aside=aside))
+            audit.record(scope, "labels.set-aside" if aside else "labels.take-back", person)
+            if aside:
+                leases.end_all(scope.db, person, project_id)
+            new_states.apply(scope.db)
         return len(pks)
 
 

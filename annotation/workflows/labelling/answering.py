@@ -8,7 +8,7 @@ from annotation.core.errors import BadInput, Forbidden
 from annotation.core.label import Adjudication, History, Kind, Label, Purpose, Task
 from annotation.core.people import Role
 from annotation.core.rubric import Rubric
-from annotation.workflows.access import Actor, Owner, Scope, writing
+from annotation.workflows.access import Actor, Owner, Scope, require_open, writing
 from annotation.workflows.deriving import refresh
 from annotation.workflows.lookup import item_by_id
 from db import items, labels, leases, projects, receipts
@@ -43,6 +43,7 @@ def answer_by_id(actor: Actor, project: str, item_id: str, submission: Submissio
     """Outside the queue, for an admin or a script. Ids may name the model, so annotators never use this."""
     needed = ROLE_FOR[submission.task] if isinstance(actor, Owner) else Role.ADMIN
     with writing(actor, project, needed) as scope:
+        require_open(scope)
         store(scope, item_by_id(scope, item_id).pk, submission, unasked=True)
 
 

@@ -9,7 +9,7 @@ from annotation.core.gold import Dispute, ItemState, combined_answers
 from annotation.core.item import Image, Message, categories, field_text, image_hashes
 from annotation.core.label import History, Kind, Purpose, Task
 from annotation.core.people import Role
-from annotation.workflows.access import Actor, Scope, identify, reading
+from annotation.workflows.access import Actor, Scope, identify, reading, require_open
 from annotation.workflows.labelling.answering import ROLE_FOR, may_adjudicate
 from annotation.workflows.lookup import item_by_key
 from db import items, labels, leases, people, states
@@ -67,6 +67,7 @@ def card(actor: Actor, task: Task, key: str, *, names: bool = False) -> Card:
     """An item that the person was given before."""
     with actor.workspace.write() if task is Task.ADJUDICATE else actor.workspace.read() as db:
         scope, row = item_by_key(db, identify(db, actor), key, ROLE_FOR[task])
+        require_open(scope)
         history = labels.history(db, scope.project.id, row.pk)
         given = leases.purpose(db, row.pk, task, scope.named) is not None
         if task is Task.LABEL:

@@ -10,6 +10,7 @@ from annotation.workflows.access import Actor, Scope, writing
 from annotation.workflows.deriving import refresh
 from annotation.workflows.figures.weighting import WeightedGold
 from annotation.workflows.gold_source import find_release
+from annotation.workflows.keeping import audit
 from annotation.workflows.lookup import item_by_id
 from db import labels, states
 from db.labels import Origin
@@ -36,6 +37,8 @@ def send_back(actor: Actor, project: str, item_ids: Sequence[str], reason: str =
             labels.add_adjudications(db, scope.project, [(pk, row)], Origin(scope.now))
             refresh(db, scope.project, [pk])
             sent.append(item_id)
+        if sent:
+            audit.record(scope, "items.send-back", ids=sent)
     return sent
 
 

@@ -7,11 +7,12 @@ from annotation.core.errors import BadInput, Forbidden, NotFound
 from annotation.core.label import Task
 from annotation.core.project import Project
 from annotation.workflows.access import Actor, Scope, reading, writing
-from annotation.workflows.labelling import leasing
+from annotation.workflows.labelling import leasing, progress
 from annotation.workflows.labelling.answering import ROLE_FOR, Submission, store
 from annotation.workflows.labelling.cards import Card, cards_for
+from annotation.workflows.labelling.progress import Progress
 from annotation.workflows.lookup import item_by_key
-from db import activity, items, leases
+from db import items
 from db.connection import savepoint
 from db.queue import Waiting
 
@@ -21,13 +22,6 @@ class Result:
     token: str | None
     saved: bool
     message: str = ""
-
-
-@dataclass(frozen=True)
-class Progress:
-    done: int
-    left: int
-    practice_left: int
 
 
 @dataclass(frozen=True)
@@ -54,9 +48,11 @@ def sync(
         results = [_result(scope, submission) for submission in submissions]
         pks = items.pks_by_key(scope.db, scope.project.id, [*held, *passed])
         on_hand = [pks[key] for key in held if key in pks]
-        holding = leasing.renew(
-            scope, task, on_hand, {pks[key] for key in passed if key in pks}, leaving=leaving
-        )
+        passed_over = {pks[key] for key in passed if key in pks}
+        renewal = leasing.renew(scope, task, on_hand, passed_over, leaving=leaving)
+    holding = renewal.items
+    if renewal.is_short:
+        holding = _with_more_from_afar(actor, project, task, holding, passed_over)
     # The rest only reads, so the next person's answer need not wait for it.
     with reading(actor, project, ROLE_FOR[task]) as scope:
         idle = not holding and not leaving and not leasing.is_paused(scope, task)
@@ -65,24 +61,20 @@ def sync(
             results=results,
             cards=cards_for(scope, task, [item for item in holding if item not in on_hand]),
             drop=[key for key in held if pks.get(key) not in holding],
-            progress=_progress(scope, task),
+            progress=progress.of(actor.workspace, scope, task, afresh=not held and not submissions),
             waiting=leasing.queue_of(scope, task).waiting() if idle else Waiting(),
         )
 
 
-def progress(actor: Actor, project: str, task: Task) -> Progress:
+def _with_more_from_afar(
+    actor: Actor, project: str, task: Task, holding: list[int], passed: set[int]
+) -> list[int]:
     with reading(actor, project, ROLE_FOR[task]) as scope:
-        return _progress(scope, task)
-
-
-def _progress(scope: Scope, task: Task) -> Progress:
-    # Checks in hand are counted, or a count that did not fall would tell which answer had been one.
-    checks = leases.checks_held(scope.db, scope.project.id, task, scope.named)
-    return Progress(
-        done=activity.done(scope.db, scope.project.id, task, scope.named),
-        left=0 if leasing.is_paused(scope, task) else leasing.queue_of(scope, task).left() + checks,
-        practice_left=len(leasing.practice_items(scope, task)),
-    )
+        found = leasing.search_further(scope, task, passed)
+    if set(found).issubset(holding):
+        return holding
+    with writing(actor, project, ROLE_FOR[task]) as scope:
+        return leasing.renew(scope, task, holding, passed, found=found).items
 
 
 def _result(scope: Scope, submission: Submission) -> Result:
