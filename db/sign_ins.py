@@ -30,6 +30,11 @@ def usable_link(db: Db, token_hash: str, now: float) -> int | None:
     return link
 
 
+def link_holder(db: Db, link: int) -> Person:
+    sql = "SELECT p.* FROM links l JOIN people p ON p.id = l.person WHERE l.id = ?"
+    return person_from(db.execute(sql, [link]).fetchone())
+
+
 def live_links(db: Db, now: float) -> list[Link]:
     """Those that still work, or under which somebody is still signed in."""
     rows = db.execute(
@@ -40,8 +45,8 @@ def live_links(db: Db, now: float) -> list[Link]:
     return [Link(*row) for row in rows]
 
 
-def revoke_link(db: Db, link: int) -> None:
-    db.execute("UPDATE links SET revoked = 1 WHERE id = ?", [link])
+def revoke_links(db: Db, links: list[int]) -> None:
+    db.executemany("UPDATE links SET revoked = 1 WHERE id = ?", ([link] for link in links))
 
 
 def add_sign_in(db: Db, link: int, token_hash: str, now: float, expires_at: float) -> None:

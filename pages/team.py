@@ -72,10 +72,7 @@ def _invite(context: Context) -> None:
 
 
 def _show_link(name: str, path: str) -> None:
-    st.markdown(
-        f"Send this link to **{literal(name)}** alone. It works for {LINK_DAYS} days. "
-        "Opening it yourself would sign this browser in as them."
-    )
+    st.markdown(f"Send this link to **{literal(name)}** alone. It works for {LINK_DAYS} days.")
     address = site().options.public_url or st.context.headers.get("origin") or site().url
     st.code(address + path, language=None, wrap_lines=True)
 

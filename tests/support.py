@@ -72,7 +72,7 @@ class Server:
         deadline = time.monotonic() + START_SECONDS
         while self._process.poll() is None and time.monotonic() < deadline:
             try:
-                direct.open(f"{self.url}/_stcore/health", timeout=5).close()
+                direct.open(f"{self.url}/health", timeout=5).close()
             except OSError:
                 time.sleep(0.1)
             else:

@@ -5,7 +5,7 @@ import socket
 import subprocess
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -38,7 +38,8 @@ def demo(
     has_display = sys.platform != "linux" or any(
         map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER"))
     )
-    _start(ServerOptions(DEMO_FILE, open_demo=True, open_browser=browser and has_display), LOOPBACK, port)
+    opens = browser and has_display
+    _start(ServerOptions(DEMO_FILE, open_demo=True, open_browser=opens, log_level="warning"), LOOPBACK, port)
 
 
 @app.command()
@@ -49,11 +50,15 @@ def serve(
         str,
         typer.Option(envvar="GOLDLABEL_PUBLIC_URL", help="The address that people open, if it is another."),
     ] = "",
+    log_level: Annotated[
+        Literal["debug", "info", "warning", "error"],
+        typer.Option(envvar="GOLDLABEL_LOG_LEVEL", help="What to log on stderr; debug adds every request."),
+    ] = "info",
 ) -> None:
     """Serve the app. The first start prints the admin's sign-in link."""
     from annotation.workflows.serving import ServerOptions
 
-    options = ServerOptions(chosen.resolved(), public_url.rstrip("/"))
+    options = ServerOptions(chosen.resolved(), public_url.rstrip("/"), log_level=log_level)
     _require_free(host, port)
     chosen.workspace(create=True)
     chosen.close()
@@ -83,7 +88,7 @@ def _start(options: "ServerOptions", host: str, port: int | None) -> None:
     command += [f"--server.port={port}"] if port else []
     if options.public_url:
         # Streamlit would look up this machine's outside address for an origin that it has not been told of.
-        command.append(f"--server.corsAllowedOrigins={options.public_url}")
+        command.append(f"--server.corsAllowedOrigins={options.public_url.removesuffix(options.prefix)}")
     environment = os.environ | options.environment()
     if os.name == "nt":
         raise typer.Exit(subprocess.call(command, env=environment))

@@ -15,6 +15,7 @@ from typing import Any
 
 from annotation.core.errors import BadInput, GoldlabelError, StorageError
 from annotation.workflows.access import Actor, reading, writing
+from annotation.workflows.logs import log, start_logging
 from db import jobs
 from db.connection import Workspace
 from db.jobs import Job, JobState
@@ -40,8 +41,9 @@ class Work:
 
 
 def start(actor: Actor, project: str, kind: str, work: Work) -> int:
-    with writing(actor, project) as scope:
+    with writing(actor, project, even_archived=True) as scope:
         job = jobs.create(scope.db, scope.project.id, scope.person_id, kind, scope.now)
+    log.info("Job %d started: %s in %r, for %r", job, kind, project, scope.person and scope.person.name)
     threading.Thread(target=_supervise, args=(actor.workspace, job, work), daemon=True).start()
     return job
 
@@ -60,7 +62,7 @@ def running(actor: Actor, project: str, kind: str) -> Job | None:
 
 
 def stop(actor: Actor, project: str, kind: str, message: str) -> None:
-    with writing(actor, project) as scope:
+    with writing(actor, project, even_archived=True) as scope:
         if job := jobs.latest(scope.db, scope.project.id, kind):
             jobs.end(scope.db, job.id, JobState.FAILED, message, scope.now)
 
@@ -96,15 +98,22 @@ def wait(actor: Actor, project: str, kind: str, job: int) -> Any:
 
 def _supervise(workspace: Workspace, job: int, work: Work) -> None:
     command = [sys.executable, "-c", f"from {__name__} import child; child()"]
-    subprocess.run(
+    began = time.monotonic()
+    process = subprocess.run(
         command, input=pickle.dumps((workspace, job, work)), cwd=ROOT, start_new_session=True, check=False
     )
+    took = time.monotonic() - began
+    if process.returncode == 0:
+        log.info("Job %d ended after %.1f s", job, took)
+    else:
+        log.warning("Job %d failed after %.1f s, with exit status %d", job, took, process.returncode)
     _remove_scratch(work)
     # This changes nothing if the child has said how it ended.
     _end(workspace, job, JobState.FAILED, STOPPED)
 
 
 def child() -> None:
+    start_logging()
     workspace, job, work = pickle.load(sys.stdin.buffer)
     reached = ("Starting", 0.0)
 
@@ -124,7 +133,14 @@ def child() -> None:
         result = (partial(work.call, progress=progress) if work.reports else work.call)()
         _end(workspace, job, JobState.DONE, asdict(result))
     except GoldlabelError as error:
+        # Any other message may quote an item, and the page shows it.
+        if isinstance(error, StorageError):
+            log.error("Job %d: %s", job, error)
         _end(workspace, job, JobState.FAILED, str(error))
+        sys.exit(2)
+    except Exception:
+        log.exception("Job %d met a fault of its own", job)
+        sys.exit(1)
     finally:
         _remove_scratch(work)
 

@@ -6,6 +6,7 @@ import time
 from annotation.core.errors import SignedOut
 from annotation.core.people import Person, Role
 from annotation.workflows.access import Visitor, identify, token_hash
+from annotation.workflows.keeping import audit
 from db import people, sign_ins
 from db.connection import Db, Workspace
 
@@ -27,12 +28,22 @@ def sign_in(workspace: Workspace, link_token: str) -> str:
     """Returns the token for the cookie. The link stays usable: a chat's preview may have opened it first."""
     token, now = secrets.token_urlsafe(32), time.time()
     with workspace.read() as db:
-        link = sign_ins.usable_link(db, token_hash(link_token), now)
-    if link is None:
-        raise SignedOut("This link has expired, was revoked, or is incomplete. Ask an admin for a new one.")
+        link = _usable_link(db, link_token)
     with workspace.write() as db:
         sign_ins.add_sign_in(db, link, token_hash(token), now, now + SIGN_IN_DAYS * DAY)
     return token
+
+
+def link_holder(workspace: Workspace, link_token: str) -> Person:
+    with workspace.read() as db:
+        return sign_ins.link_holder(db, _usable_link(db, link_token))
+
+
+def _usable_link(db: Db, link_token: str) -> int:
+    link = sign_ins.usable_link(db, token_hash(link_token), time.time())
+    if link is None:
+        raise SignedOut("This link has expired, was revoked, or is incomplete. Ask an admin for a new one.")
+    return link
 
 
 def sign_out(visitor: Visitor) -> None:
@@ -66,4 +77,6 @@ def first_admin_link(workspace: Workspace) -> str | None:
         # Somebody of that name who is no admin must not be made one.
         while not admins and people.by_name(db, name):
             name += "-1"
-        return create_link(db, admins[0] if admins else people.invite(db, name, Role.ADMIN))
+        admin = admins[0] if admins else people.invite(db, name, Role.ADMIN)
+        audit.record_by(db, None, "link.make" if admins else "person.invite", admin, role=Role.ADMIN)
+        return create_link(db, admin)

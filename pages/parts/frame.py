@@ -58,12 +58,12 @@ def empty(context: Context, message: str, page: str, action: str) -> None:
 def _account(context: Context) -> str:
     demo = "<span><b>Demo</b>: labels and verdicts are synthetic.</span>" if site().is_demo else ""
     if not site().is_open_demo:
-        sign_out = '<form method="post" action="/signout"><button>Sign out</button></form>'
+        sign_out = f'<form method="post" action="{site().href("/signout")}"><button>Sign out</button></form>'
         return f'{demo}<bdi class="name">{escape(context.person.name)}</bdi>{sign_out}'
     project = urlencode({"project": context.name}) if context.seat else ""
     starts = {Role.ANNOTATOR: "label", Role.ADJUDICATOR: "adjudicate", Role.ADMIN: ""}
     roles = (
-        f'<a href="/demo/{role}?{escape(urlencode({"page": start, "query": project}))}"'
+        f'<a href="{site().href("/demo/")}{role}?{escape(urlencode({"page": start, "query": project}))}"'
         f"{' aria-current=true' if role is context.person.role else ''}>{role}</a>"
         for role, start in starts.items()
     )

@@ -6,7 +6,8 @@ from contextlib import contextmanager
 
 import streamlit as st
 
-from annotation.core.errors import GoldlabelError
+from annotation.core.errors import GoldlabelError, StorageError
+from annotation.workflows.logs import log
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Streamlit makes arrows, emoji and links out of plain text after it has undone the escapes.
@@ -32,4 +33,6 @@ def messages() -> Iterator[None]:
     try:
         yield
     except GoldlabelError as error:
+        if isinstance(error, StorageError):
+            log.error("A page failed: %s", error)
         st.error(literal(str(error)), icon=":material/error:")

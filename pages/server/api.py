@@ -16,6 +16,7 @@ from annotation.workflows.access import Visitor
 from annotation.workflows.labelling import cards, personal
 from annotation.workflows.labelling import sync as loop
 from annotation.workflows.labelling.answering import Submission
+from annotation.workflows.logs import log, without_quotes
 from annotation.workflows.sign_in import signed_in
 from pages.parts.views import card_json, rubric_json
 from pages.server.replies import SomebodyElse
@@ -72,6 +73,9 @@ def sync(visitor: Visitor, call: Call) -> dict[str, Any]:
     turn = loop.sync(
         visitor, call.project, call.task, submissions, call.held, call.passed, leaving=call.leaving
     )
+    for refused in (result for result in turn.results + malformed if not result.saved):
+        name, cause = signed_in(visitor).name, without_quotes(refused.message)
+        log.warning("Refused an answer of %r in %r: %s", name, call.project, cause)
     return {
         "results": [asdict(result) for result in turn.results + malformed],
         "cards": [card_json(card) for card in turn.cards],

@@ -1,17 +1,33 @@
 """The routes that sign people in and out."""
 
+from contextlib import suppress
+
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
-from annotation.core.errors import NotFound
-from annotation.core.people import Role
+from annotation.core.errors import NotFound, SignedOut
+from annotation.core.people import Person, Role
 from annotation.workflows import demo, sign_in
-from pages.server.replies import notice
+from annotation.workflows.logs import log
+from pages.server.replies import notice, question
+from pages.server.request_log import client
 from pages.server.site import site
 
 
 def open_link(request: Request) -> Response:
-    return _signed_in(request, sign_in.sign_in(site().workspace, request.path_params["token"]), "/")
+    served, link = site(), request.path_params["token"]
+    holder, present = sign_in.link_holder(served.workspace, link), _present(request)
+    if request.method != "POST" and present and present.id != holder.id:
+        return question(
+            f"This link belongs to {holder.name}, but {present.name} is signed in on this browser. "
+            f"If you switch, whatever is labelled here will count as the work of {holder.name}.",
+            yes=f"Sign in as {holder.name}",
+            no=f"Stay signed in as {present.name}",
+            no_href=served.href("/"),
+        )
+    token = sign_in.sign_in(served.workspace, link)
+    log.info("Signed in: %r from %s", holder.name, client(request))
+    return _signed_in(request, token, "/")
 
 
 def try_role(request: Request) -> Response:
@@ -24,10 +40,18 @@ def try_role(request: Request) -> Response:
 
 
 def sign_out(request: Request) -> Response:
-    sign_in.sign_out(site().visitor(request.cookies))
+    if present := _present(request):
+        sign_in.sign_out(site().visitor(request.cookies))
+        log.info("Signed out: %r from %s", present.name, client(request))
     response = notice("You are signed out. Open your sign-in link to come back.")
-    response.delete_cookie(site().cookie)
+    response.delete_cookie(site().cookie, path=site().cookie_path)
     return response
+
+
+def _present(request: Request) -> Person | None:
+    with suppress(SignedOut):
+        return sign_in.signed_in(site().visitor(request.cookies))
+    return None
 
 
 def _signed_in(request: Request, token: str, target: str) -> Response:
@@ -35,8 +59,14 @@ def _signed_in(request: Request, token: str, target: str) -> Response:
     if served.cookie in request.cookies:
         # Tabs that the previous person left open must not go on with their rights.
         sign_in.sign_out_unless_same_person(served.visitor(request.cookies), token)
-    response = RedirectResponse(target, 303)
-    secure = served.url.startswith("https://") and request.url.hostname not in ("localhost", "127.0.0.1")
-    lifetime = sign_in.SIGN_IN_DAYS * sign_in.DAY
-    response.set_cookie(served.cookie, token, max_age=lifetime, httponly=True, samesite="lax", secure=secure)
+    response = RedirectResponse(served.href(target), 303)
+    response.set_cookie(
+        served.cookie,
+        token,
+        max_age=sign_in.SIGN_IN_DAYS * sign_in.DAY,
+        path=served.cookie_path,
+        httponly=True,
+        samesite="lax",
+        secure=served.is_reached_by_https(request.scope["scheme"], request.headers.get("host", "")),
+    )
     return response

@@ -1,19 +1,22 @@
 """Stands before everything that the server answers, Streamlit's own routes included."""
 
+import re
 from urllib.parse import urlencode
 
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import MutableHeaders
-from starlette.requests import HTTPConnection
+from starlette.requests import ClientDisconnect, HTTPConnection
 from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from annotation.core.errors import Forbidden, GoldlabelError, SignedOut
+from annotation.core.errors import Forbidden, GoldlabelError, NotFound, SignedOut, shorten
 from annotation.core.people import Role
 from annotation.workflows import projects
 from annotation.workflows.access import Visitor
 from annotation.workflows.sign_in import LINK_PATH, signed_in
-from pages.server.replies import refusal
+from pages.server.health import HEALTH_PATH
+from pages.server.replies import Bug, Misdirected, refusal, status_of
+from pages.server.request_log import RequestLog
 from pages.server.site import site
 
 HEADERS = {
@@ -25,10 +28,16 @@ HEADERS = {
     "Referrer-Policy": "same-origin",
 }
 # Signing in and out, and code, which holds no data.
-_PUBLIC = (LINK_PATH, "/signout", "/demo/", "/static/", "/web/", "/_stcore/health")
+_PUBLIC_FOLDERS = (LINK_PATH, "/demo/", "/static/", "/web/")
+_PUBLIC_PATHS = ("/signout", HEALTH_PATH, "/_stcore/health")
 # Downloads, uploads and server figures. Streamlit itself would serve them to anybody.
 _FOR_ADMINS = ("/media/", "/_stcore/metrics", "/_stcore/upload_file/")
+# What is behind the gate might resolve these, and so reach another path than the one that was admitted.
+_AMBIGUOUS = re.compile(r"//|/\.\.?(/|$)|[\\\x00-\x1f]")
+_NO_PAGE = "There is no such page."
+_BUG = "The server met a fault of its own. Its log says where."
 _POLICY_VIOLATION = 1008
+_SWITCHING_PROTOCOLS = 101
 
 
 class Gate:
@@ -40,35 +49,89 @@ class Gate:
             await self._app(scope, receive, send)
             return
 
-        async def send_with_headers(message: Message) -> None:
+        scope = _mounted(scope)
+        connection, answered = HTTPConnection(scope), False
+        entry, path = RequestLog(connection), scope["path"].removeprefix(scope["root_path"])
+
+        async def answer(message: Message) -> None:
+            nonlocal answered
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
                 headers.update(HEADERS)
                 headers.setdefault("Cache-Control", "no-store")
+            if not answered:
+                answered = True
+                usual = _SWITCHING_PROTOCOLS if message["type"] == "websocket.accept" else 403
+                entry.answered(message.get("status", usual))
             await send(message)
 
-        connection = HTTPConnection(scope)
         try:
-            await _admit(connection)
-            await self._app(scope, receive, send_with_headers)
-        except GoldlabelError as error:
+            if path:
+                await _admit(connection, path)
+                await self._app(scope, receive, answer)
+            else:
+                await _add_slash(connection)(scope, receive, answer)
+        except ClientDisconnect:
+            return
+        except Exception as error:
+            if answered:
+                raise
+            entry.cause = error
+            told = error if isinstance(error, GoldlabelError) else Bug(_BUG)
             if scope["type"] == "websocket":
+                entry.answered(status_of(told))
                 await send({"type": "websocket.close", "code": _POLICY_VIOLATION})
             else:
-                await _refuse(error, connection)(scope, receive, send_with_headers)
+                await _refuse(told, connection, path)(scope, receive, answer)
 
 
-async def _admit(connection: HTTPConnection) -> None:
-    served, path = site(), connection.scope["path"]
+def _mounted(scope: Scope) -> Scope:
+    """With the public URL's path as ASGI's `root_path`, which every route then leaves out of its match."""
+    prefix = site().options.prefix
+    return {**scope, "root_path": prefix if f"{scope['path']}/".startswith(f"{prefix}/") else ""}
+
+
+def _add_slash(connection: HTTPConnection) -> Response:
+    """Streamlit's page names its scripts relative to its own address."""
+    if connection.scope["type"] == "websocket":
+        raise NotFound(_NO_PAGE)
+    query = connection.scope["query_string"].decode("latin-1")
+    return RedirectResponse(site().href(f"/?{query}" if query else "/"), 308)
+
+
+async def _admit(connection: HTTPConnection, path: str) -> None:
+    # A monitor may ask under any name, and with or without the public URL's path.
+    if path == HEALTH_PATH:
+        return
+    _require_own_address(connection)
+    if _AMBIGUOUS.search(path):
+        raise NotFound(_NO_PAGE)
+    if not _is_public(path):
+        await run_in_threadpool(_require_sign_in, site().visitor(connection.cookies), path)
+
+
+def _is_public(path: str) -> bool:
+    return path in _PUBLIC_PATHS or path.startswith(_PUBLIC_FOLDERS)
+
+
+def _require_own_address(connection: HTTPConnection) -> None:
+    served = site()
     host, origin = connection.headers.get("host", ""), connection.headers.get("origin")
     if not served.answers_to(host):
-        raise Forbidden(
-            "This server does not answer to that address. An admin can name it with --public-url."
+        raise Misdirected(
+            f"This server does not answer to the host {shorten(host)!r}. If people are meant to open that, "
+            "start it with that address as --public-url."
         )
     if origin is not None and not served.is_own_origin(origin, host):
-        raise Forbidden("Requests from other sites are refused.")
-    if not path.startswith(_PUBLIC):
-        await run_in_threadpool(_require_sign_in, served.visitor(connection.cookies), path)
+        raise Misdirected(
+            f"Requests from other sites, here {shorten(origin)!r}, are refused. If that is this server's "
+            "address, start it with that as --public-url, and have the proxy pass the Host header on."
+        )
+    if connection.scope["root_path"] != served.options.prefix:
+        raise Misdirected(
+            f"This server answers only under {served.href('/')}, the path of its --public-url. "
+            "A proxy must pass that path on, and not strip it."
+        )
 
 
 def _require_sign_in(visitor: Visitor, path: str) -> None:
@@ -79,12 +142,10 @@ def _require_sign_in(visitor: Visitor, path: str) -> None:
         raise Forbidden("Only admins may open this.")
 
 
-def _refuse(error: GoldlabelError, connection: HTTPConnection) -> Response:
-    path = connection.scope["path"]
-    is_page = connection.scope["method"] == "GET" and not path.startswith(("/api/", "/_stcore/", *_PUBLIC))
-    if isinstance(error, SignedOut) and is_page and site().is_open_demo:
+def _refuse(error: GoldlabelError, connection: HTTPConnection, path: str) -> Response:
+    is_call = path.startswith(("/api/", "/_stcore/")) or connection.scope["method"] != "GET"
+    if isinstance(error, SignedOut) and not is_call and not _is_public(path) and site().is_open_demo:
         query = connection.scope["query_string"].decode("latin-1")
-        return RedirectResponse(
-            f"/demo/{Role.ADMIN}?{urlencode({'page': path.lstrip('/'), 'query': query})}", 303
-        )
+        wanted = urlencode({"page": path.lstrip("/"), "query": query})
+        return RedirectResponse(site().href(f"/demo/{Role.ADMIN}?{wanted}"), 303)
     return refusal(error, path)

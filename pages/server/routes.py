@@ -11,6 +11,7 @@ from starlette.types import Scope
 from annotation.workflows.exports.downloads import DOWNLOAD_PATH
 from annotation.workflows.sign_in import LINK_PATH
 from pages.server import api, downloads, entry
+from pages.server.health import HEALTH_PATH, health
 
 WEB = Path(__file__).parents[1] / "web"
 
@@ -27,7 +28,8 @@ class _Code(StaticFiles):
 
 
 ROUTES: list[BaseRoute] = [
-    Route(LINK_PATH + "{token}", entry.open_link),
+    Route(HEALTH_PATH, health),
+    Route(LINK_PATH + "{token}", entry.open_link, methods=["GET", "POST"]),
     Route("/signout", entry.sign_out, methods=["POST"]),
     Route("/demo/{role}", entry.try_role),
     Route(DOWNLOAD_PATH + "{token}", downloads.download),

@@ -28,8 +28,16 @@ class Site:
 
     @property
     def cookie(self) -> str:
-        """Cookies ignore ports, so two workspaces on one host need two names."""
-        return f"goldlabel_{self.uid}"
+        return f"goldlabel_{self._name}"
+
+    @property
+    def cookie_path(self) -> str:
+        return self.options.prefix or "/"
+
+    @property
+    def _name(self) -> str:
+        """One host's workspaces share a browser's cookies and storage, and a copy has its original's uid."""
+        return self.uid + self.options.prefix.replace("/", "!")
 
     @property
     def is_open_demo(self) -> bool:
@@ -51,7 +59,7 @@ class Site:
         return Visitor(self.workspace, cookies.get(self.cookie, ""))
 
     def person_key(self, person: int) -> str:
-        return f"{self.uid}-{person}"
+        return f"{self._name}-{person}"
 
     def answers_to(self, host_header: str) -> bool:
         """A name that is not ours may be somebody's attempt to reach us through a visitor's browser."""
@@ -63,6 +71,11 @@ class Site:
         if self.address in _LOOPBACK_NAMES:
             return False
         return _is_ip_address(host) or host in (self.address.lower(), socket.gethostname().lower())
+
+    def is_reached_by_https(self, scheme: str, host_header: str) -> bool:
+        """With an HTTPS address, all are taken to be but who come by plain HTTP on this machine."""
+        direct = scheme == "http" and _split(f"http://{host_header}")[1] in _LOOPBACK_NAMES
+        return self.url.startswith("https://") and not direct
 
     def is_own_origin(self, origin: str, host_header: str) -> bool:
         scheme = _split(origin)[0]

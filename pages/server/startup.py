@@ -1,35 +1,79 @@
 """What happens when the server starts and stops."""
 
 import os
+import signal
 import sys
 import threading
 import webbrowser
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from types import FrameType
 
+import streamlit as st
+
+from annotation import VERSION
 from annotation.core.errors import GoldlabelError
+from annotation.workflows.logs import log, start_logging
 from annotation.workflows.sign_in import first_admin_link
 from pages.server.downloads import start_sweeping
 from pages.server.site import Site, site
+
+GRACE_SECONDS = 10
 
 
 @asynccontextmanager
 async def lifespan(_app: object) -> AsyncIterator[None]:
     try:
+        start_logging()
         served = site()
         print(_greeting(served), flush=True)
     except GoldlabelError as error:
         print(f"Error: {error}", file=sys.stderr, flush=True)
         # Raising here would bury the message under the server's traceback.
         os._exit(2)
+    listening = f"{served.address} port {st.get_option('server.port')}"
+    log.info("Started goldlabel %s: %s at %s, on %s", VERSION, served.options.path, served.url, listening)
+    for number in (signal.SIGINT, signal.SIGTERM):
+        _limit_stopping(number)
     if served.options.open_browser:
         threading.Timer(0.5, webbrowser.open, [served.url]).start()
     start_sweeping()
     yield
     served.workspace.close()
+    log.info("Stopped")
+
+
+def _limit_stopping(number: signal.Signals) -> None:
+    """The web server lets requests finish before it stops, and would wait for a stalled one for ever."""
+    stop = signal.getsignal(number)
+    if not callable(stop) or threading.current_thread() is not threading.main_thread():
+        return
+
+    def stop_in_time(received: int, frame: FrameType | None) -> None:
+        deadline = threading.Timer(GRACE_SECONDS, _cut_off)
+        deadline.daemon = True
+        deadline.start()
+        stop(received, frame)
+
+    signal.signal(number, stop_in_time)
+
+
+def _cut_off() -> None:
+    # Nothing is lost: what was confirmed is on the disk, and a browser sends the rest again.
+    log.warning("Stopped, cutting off what had not finished within %d s", GRACE_SECONDS)
+    os._exit(0)
+
+
+def _writes_to_journal() -> bool:
+    """A terminal may inherit systemd's variable, which is why it names the stream."""
+    stream = os.fstat(sys.stdout.fileno())
+    return os.environ.get("JOURNAL_STREAM") == f"{stream.st_dev}:{stream.st_ino}"
 
 
 def _greeting(served: Site) -> str:
+    if _writes_to_journal():
+        # A journal is kept, shipped and read by people who are no admins here.
+        return "For an admin's sign-in link, run: goldlabel user add NAME --role admin"
     lines = [f"goldlabel is serving {served.options.path} at {served.url}"]
     if served.is_open_demo:
         lines.append("This is the demo: it opens signed in, and its labels are synthetic.")

@@ -218,7 +218,7 @@ def test_unsent_answers_are_never_stored_as_the_next_persons(server, project, br
     a, b = browser(name), browser(name)
     answer, old = label(a.sync()["cards"][0]), httpx.Cookies(a.http.cookies)
     b.sync()
-    a.http.get(b.link)
+    a.http.post(b.link)
     assert a.post("sync", answers=[answer]).status_code == 409
     assert projects.status(owner, name).labels == 0
     with client(server, cookies=old) as left_open:

@@ -11,12 +11,17 @@ export class ApiError extends Error {
   }
 }
 
+/** Relative to this module, since the app may be served under a path. */
+export function apiUrl(route) {
+  return new URL(`../../api/${route}`, import.meta.url).href;
+}
+
 export function connect({ project, person, mode }) {
   return async function post(route, request = {}, { keepalive = false } = {}) {
     const patience = new AbortController();
     let timer = setTimeout(() => patience.abort(), REPLY_WITHIN_MS);
     try {
-      const response = await fetch(`/api/${route}`, {
+      const response = await fetch(apiUrl(route), {
         method: "POST",
         headers: { "Content-Type": "application/json" },
         body: JSON.stringify({ project, person: person.key, task: mode, ...request }),

@@ -1,5 +1,6 @@
 // A card's images. They load and decode as soon as the card is queued, long before it is shown.
 
+import { apiUrl } from "../data/api.js";
 import { button, h } from "../dom.js";
 
 const byCard = new WeakMap();
@@ -9,7 +10,7 @@ export function imagesOf(card) {
   if (!byCard.has(card)) {
     const blocks = card.messages.flatMap(({ blocks }) => blocks.filter(({ type }) => type === "image"));
     const load = ({ sha256 }, index) => {
-      const src = `/api/image/${encodeURIComponent(card.key)}/${sha256}`;
+      const src = apiUrl(`image/${encodeURIComponent(card.key)}/${sha256}`);
       const image = h("img", { src, alt: `Image ${index + 1} of ${blocks.length}`, draggable: "false" });
       // A failure shows when the image does.
       image.decode().catch(() => {});

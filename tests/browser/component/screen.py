@@ -81,7 +81,8 @@ class Job:
         return name
 
     def sign_in(self, context, letter):
-        context.request.get(
+        """By POST, which is how somebody confirms that they take another's place."""
+        context.request.post(
             self.server.url + team.new_link(self.owner, self._person(letter)), max_redirects=0
         )
 
