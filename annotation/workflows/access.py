@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from annotation.core.errors import BadInput, Forbidden, NotFound, SignedOut, choices
 from annotation.core.people import Membership, Person, Role, normal_name, role_in_project
-from annotation.core.project import Project
+from annotation.core.project import Project, ProjectState
 from db import people, projects, sign_ins
 from db.connection import Db, Workspace
 
@@ -42,6 +42,7 @@ class Scope:
     member: Membership
     role: Role
     now: float
+    signed_in: bool = False
 
     @property
     def person_id(self) -> int | None:
@@ -85,12 +86,14 @@ def role_of(db: Db, person: Person | None, project: Project) -> Role | None:
     return role_in_project(person, people.membership(db, project.id, person.id)) if person else Role.ADMIN
 
 
-def admit(db: Db, person: Person | None, project: Project, needed: Role) -> Scope:
+def admit(db: Db, person: Person | None, project: Project, needed: Role, *, signed_in: bool = False) -> Scope:
+    if project.state is ProjectState.DELETING:
+        raise NotFound("The project was deleted.")
     role = role_of(db, person, project)
     if role is None or not role.covers(needed):
         raise Forbidden(f"This needs the role of {needed} in the project. Ask an admin.")
     member = people.membership(db, project.id, person.id if person else None)
-    return Scope(db, project, person, member, role, time.time())
+    return Scope(db, project, person, member, role, time.time(), signed_in)
 
 
 def enter(db: Db, actor: Actor, name: str, needed: Role) -> Scope:
@@ -98,9 +101,16 @@ def enter(db: Db, actor: Actor, name: str, needed: Role) -> Scope:
     project = projects.by_name(db, normal_name(name))
     # To a browser, a project that is not theirs looks like one that does not exist.
     if project is None or (isinstance(actor, Visitor) and role_of(db, person, project) is None):
-        theirs = [one.name for one in projects.every_project(db) if role_of(db, person, one)]
+        theirs = [p.name for p in projects.every_project(db) if role_of(db, person, p) and not p.archived]
         raise NotFound(f"There is no project {name!r}. {choices(name, theirs)}")
-    return admit(db, person, project, needed)
+    return admit(db, person, project, needed, signed_in=isinstance(actor, Visitor))
+
+
+def require_open(scope: Scope) -> None:
+    if scope.project.archived:
+        raise Forbidden(
+            f"{scope.project.name!r} is archived, and takes no new work. An admin can unarchive it."
+        )
 
 
 @contextmanager
@@ -110,6 +120,12 @@ def reading(actor: Actor, project: str, needed: Role = Role.ADMIN) -> Iterator[S
 
 
 @contextmanager
-def writing(actor: Actor, project: str, needed: Role = Role.ADMIN) -> Iterator[Scope]:
+def writing(
+    actor: Actor, project: str, needed: Role = Role.ADMIN, *, even_archived: bool = False
+) -> Iterator[Scope]:
+    """Annotators and adjudicators get into an archived project, since their answers may be on their way."""
     with actor.workspace.write() as db:
-        yield enter(db, actor, project, needed)
+        scope = enter(db, actor, project, needed)
+        if needed is Role.ADMIN and not even_archived:
+            require_open(scope)
+        yield scope

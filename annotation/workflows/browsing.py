@@ -90,7 +90,7 @@ def listing(scope: Scope, pks: list[int], offset: int = 0, limit: int = PAGE) ->
 
 def detail(actor: Actor, project: str, item_id: str) -> Detail:
     """Whoever looks has seen the others' labels, and is not given the item to label any more."""
-    with writing(actor, project) as scope:
+    with writing(actor, project, even_archived=True) as scope:
         db, row = scope.db, item_by_id(scope, item_id)
         if scope.person:
             labels.record_sightings(db, [row.pk], scope.person.id)

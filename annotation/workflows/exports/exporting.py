@@ -4,13 +4,10 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import repeat
 from pathlib import Path
 
 from annotation.core.errors import BadInput
 from annotation.core.gold import State
-from annotation.core.item import Item
-from annotation.core.records import Exported, Vote
 from annotation.core.release import Edition, Release, Stamp
 from annotation.core.split import Split
 from annotation.formats.exports.data_card import data_card
@@ -18,9 +15,11 @@ from annotation.formats.exports.export_job import ExportJob
 from annotation.formats.exports.export_lines import Line, export_lines, lines_within, renamed
 from annotation.formats.exports.writing import EXPORT_SUFFIXES, GOLD_SUFFIXES, What, write_job
 from annotation.workflows.access import Actor, Scope, reading
+from annotation.workflows.exports.exported_items import batches
 from annotation.workflows.exports.release_hashes import names_behind
 from annotation.workflows.gold_source import chosen_release
-from db import files, items, labels, people, releases, samples, states, verdicts
+from annotation.workflows.keeping import audit
+from db import files, items, releases, states
 
 __all__ = ["EXPORT_SUFFIXES", "GOLD_SUFFIXES", "What"]
 
@@ -55,20 +54,31 @@ def export(
         if files.is_part_of(actor.workspace, path):
             raise BadInput(f"{path} is the workspace itself. Choose another file.")
         if frozen := chosen_release(scope, release, split):
-            return _export_release(scope, frozen, Edition(split, names), what, path, as_folder)
-        chosen = [State.AGREED, State.ADJUDICATED] if what == "gold" else list(State)
-        job = _current(scope, what, states.in_states(scope.db, scope.project.id, chosen))
-        lines = write_job(path, job, as_folder=as_folder)
-        status = states.status(scope.db, scope.project.id)
-        return Written(str(path), what, lines, status.disputed, status.pending)
+            written = _export_release(scope, frozen, Edition(split, names), what, path, as_folder)
+        else:
+            written = _export_current(scope, what, path, as_folder)
+    copied = {key: getattr(written, key) for key in ("what", "lines", "release", "split")}
+    audit.record_copy(
+        actor, "export.data", scope.project.id, **copied, names=names or not frozen, file=path.name
+    )
+    return written
+
+
+def _export_current(scope: Scope, what: What, path: Path, as_folder: bool) -> Written:
+    chosen = [State.AGREED, State.ADJUDICATED] if what == "gold" else list(State)
+    job = _current(scope, what, states.in_states(scope.db, scope.project.id, chosen))
+    lines = write_job(path, job, as_folder=as_folder)
+    status = states.status(scope.db, scope.project.id)
+    return Written(str(path), what, lines, status.disputed, status.pending)
 
 
 def _current(scope: Scope, what: What, pks: list[int]) -> ExportJob:
     def lines() -> Iterator[Line]:
-        for exported in exported_items(scope, pks, with_content=what in ("gold", "items")):
-            yield from export_lines(what, scope.project.rubric, exported)
+        for batch in batches(scope, pks):
+            for exported in batch.exported(what):
+                yield from export_lines(what, scope.project.rubric, exported)
 
-    return ExportJob(what, scope.project.rubric, lines, partial(items.image, scope.db))
+    return ExportJob(what, scope.project.rubric, lines(), partial(items.image, scope.db))
 
 
 def _export_release(
@@ -87,7 +97,7 @@ def _export_release(
         # Judges come and go after a release, so these are today's verdicts on its items.
         job = _current(scope, what, list(releases.gold_labels(db, release.id, edition.split)))
     else:
-        job = ExportJob(what, facts.rubric, lines, partial(items.image, db))
+        job = ExportJob(what, facts.rubric, lines(), partial(items.image, db))
     sha256 = release.hashes[edition.key] if what == "gold" else None
     if sha256:
         stamp = Stamp(project, release.name, edition.split, edition.names, sha256)
@@ -96,28 +106,3 @@ def _export_release(
     return Written(
         str(path), what, count, facts.open_disputes, facts.pending, release.name, edition.split, sha256
     )
-
-
-def exported_items(scope: Scope, all_pks: list[int], *, with_content: bool) -> Iterator[Exported]:
-    db, names = scope.db, people.names(scope.db)
-    probabilities = samples.of_project(db, scope.project.id).probabilities()
-    for pks in items.batches(all_pks):
-        histories, item_states = labels.histories(db, scope.project.id, pks), states.of_items(db, pks)
-        judged = verdicts.of_items(db, pks)
-        contents = items.each_messages(db, pks) if with_content else repeat([], len(pks))
-        for row, messages in zip(items.by_pks(db, pks), contents, strict=True):
-            history, state = histories[row.pk], item_states[row.pk]
-            votes = [Vote(names[v.person], v.answers, v.note, v.flagged) for v in history.current()]
-            final = history.adjudication if state.final else None
-            yield Exported(
-                item=Item(row.id, messages, row.metadata, row.group),
-                resolution=state.state,
-                gold=state.answers,
-                votes=sorted(votes, key=lambda vote: vote.annotator),
-                verdicts=list(judged[row.pk].values()),
-                reason=final.reason if final else "",
-                guideline_unclear=bool(final and final.unclear),
-                self_adjudicated=bool(final and final.own),
-                inclusion_probability=probabilities.get(row.pk),
-                pinned=bool(final and final.pinned),
-            )

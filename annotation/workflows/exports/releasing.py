@@ -1,33 +1,33 @@
 """Making a release: one snapshot of gold, stored in short transactions while people go on labelling."""
 
-import json
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count
 
 from annotation.core.errors import BadInput, StorageError, shorten
-from annotation.core.item import image_hashes
+from annotation.core.item import Image, field_text
 from annotation.core.people import checked_name
-from annotation.core.release import Facts, Release
+from annotation.core.release import Edition, Facts, Release
 from annotation.core.split import Split, divided_groups, draw_split
 from annotation.core.wording import counted
-from annotation.formats.exports.export_lines import export_lines, renamed
+from annotation.formats.exports.export_lines import Line, renamed
+from annotation.formats.exports.spool import Spool
 from annotation.workflows.access import Actor, Scope, reading
-from annotation.workflows.exports.exporting import exported_items
 from annotation.workflows.exports.release_hashes import Hashes
 from annotation.workflows.exports.release_survey import Survey, survey
-from annotation.workflows.figures.agreement import main_agreement
+from annotation.workflows.figures.agreement import Agreement, main_agreement
 from annotation.workflows.figures.weighting import sampled_disputes
 from annotation.workflows.gold_source import find_release
+from annotation.workflows.keeping import audit
 from db import files, items, releases, samples, states
 from db.connection import Workspace
 from db.releases import Entry
 
 BATCH_ITEMS = 250
-BATCH_CHARACTERS = 4_000_000
+BATCH_CHARACTERS = 1_000_000
 MAX_SEED = 2**53 - 1
 SHARE_TOLERANCE = 0.05
 
@@ -49,20 +49,31 @@ def make_release(
         raise BadInput("The seed is too large. Give a whole number of at most 15 digits.")
     workspace = actor.workspace
     # Two releases at once could put one item on different sides.
-    with files.bulk_turn(workspace), reading(actor, project) as scope:
-        earlier = releases.of_project(scope.db, scope.project.id)
-        name, found = _free_name(name, earlier), survey(scope)
-        if not found.gold:
-            raise BadInput(f"{project!r} has no gold to release yet. Label items and settle disputes first.")
-        sides, facts = _plan(scope, found, earlier, test_share, seed)
+    with files.bulk_turn(workspace), _spool(workspace) as lines:
+        # The snapshot ends before the writing begins. Else the log would grow by the whole release,
+        # and whoever saved the next label would wait while it is copied into the file.
+        with reading(actor, project) as scope:
+            earlier = releases.of_project(scope.db, scope.project.id)
+            name = _free_name(name, earlier)
+            agreement, found = main_agreement(scope), survey(scope, lines)
+            if not found.gold:
+                raise BadInput(
+                    f"{project!r} has no gold to release yet. Label items and settle disputes first."
+                )
+            sides, facts = _plan(scope, found, agreement, earlier, test_share, seed)
+            draws, disputes = samples.draw_count(scope.db, scope.project.id), list(sampled_disputes(scope))
         _discard_unsealed(workspace)
         try:
-            with workspace.write() as db:
+            with workspace.write_in_turn() as db:
                 release = releases.begin(db, scope.project, name, test_share, seed, scope.now)
-                samples.freeze(
-                    db, release, samples.draw_count(scope.db, scope.project.id), sampled_disputes(scope)
+                samples.freeze(db, release, draws, disputes)
+            hashes = _store(workspace, release, zip(found.gold, lines, strict=True), sides, facts)
+            with workspace.write_in_turn() as db:
+                releases.seal(db, release, hashes, facts)
+                sha256 = hashes[Edition().key]
+                audit.record(
+                    replace(scope, db=db), "release.make", name=name, items=len(sides), sha256=sha256
                 )
-            _store(workspace, release, scope, list(found.gold), sides, facts)
         except BaseException:
             # If the disk is the trouble, the rows stay hidden until the next release removes them.
             with suppress(StorageError):
@@ -86,7 +97,7 @@ def _free_name(name: str | None, earlier: list[Release]) -> str:
 
 
 def _plan(
-    scope: Scope, found: Survey, earlier: list[Release], test_share: float, seed: int
+    scope: Scope, found: Survey, agreement: Agreement, earlier: list[Release], test_share: float, seed: int
 ) -> tuple[dict[str, Split], Facts]:
     db, project = scope.db, scope.project
     gold, placed = list(found.gold.values()), releases.placed(db, project.id)
@@ -94,7 +105,7 @@ def _plan(
     sizes = Counter((item.label, sides[item.id]) for item in gold)
     pseudonyms = found.pseudonyms(releases.facts(db, earlier[-1].id).pseudonyms if earlier else {})
     groups = {item.group for item in gold} - {None}
-    status, agreement = states.status(db, project.id), main_agreement(scope)
+    status = states.status(db, project.id)
     return sides, Facts(
         rubric=project.rubric,
         settings=project.settings,
@@ -106,7 +117,7 @@ def _plan(
         guideline_unclear=found.guideline_unclear,
         open_disputes=status.disputed,
         pending=status.pending,
-        with_images=0,  # counted as the content goes by
+        with_images=found.with_images,
         groups=len(groups),
         divided_groups=[group for group in divided_groups(placed) if group in groups],
         carried_over=sum(item.id in sides for item in placed),
@@ -120,27 +131,48 @@ def _plan(
     )
 
 
+@contextmanager
+def _spool(workspace: Workspace) -> Iterator[Spool[Line]]:
+    folder = workspace.path.resolve().parent
+    try:
+        with Spool[Line](folder) as lines:
+            yield lines
+    except OSError as error:
+        raise StorageError(
+            f"The release cannot be written in {folder}: {error.strerror}. Check the disk and its free space."
+        ) from error
+
+
 def _store(
-    workspace: Workspace, release: int, scope: Scope, pks: list[int], sides: dict[str, Split], facts: Facts
-) -> None:
-    hashes = Hashes(facts.pseudonyms, partial(items.image, scope.db))
+    workspace: Workspace,
+    release: int,
+    lines: Iterable[tuple[int, Line]],
+    sides: dict[str, Split],
+    facts: Facts,
+) -> dict[str, str]:
+    """Returns the hashes to seal it with."""
+    hashes = Hashes(facts.pseudonyms, partial(_image, workspace))
     batch: list[Entry] = []
-    size = with_images = 0
-    for pk, exported in zip(pks, exported_items(scope, pks, with_content=True), strict=True):
-        (line,) = export_lines("gold", facts.rubric, replace(exported, split=sides[exported.item.id]))
-        line = renamed(line, facts.pseudonyms)
+    size = 0
+    for pk, named in lines:
+        line = renamed(named, facts.pseudonyms)
+        line["split"] = sides[line["id"]].value
         hashes.add(line)
-        with_images += any(image_hashes(line["messages"]))
-        text = json.dumps(line, ensure_ascii=False)
+        text = field_text(line)
         batch.append(Entry(line["id"], pk, line["split"], line["label"], line["resolution"], text))
         size += len(text)
         if len(batch) >= BATCH_ITEMS or size >= BATCH_CHARACTERS:
             with workspace.write_in_turn() as db:
                 releases.add_entries(db, release, batch)
             batch, size = [], 0
-    with workspace.write() as db:
+    with workspace.write_in_turn() as db:
         releases.add_entries(db, release, batch)
-        releases.seal(db, release, hashes.by_edition(), replace(facts, with_images=with_images))
+    return hashes.by_edition()
+
+
+def _image(workspace: Workspace, sha256: str) -> Image:
+    with workspace.read() as db:
+        return items.image(db, sha256)
 
 
 def _discard_unsealed(workspace: Workspace) -> None:

@@ -18,6 +18,7 @@ from annotation.workflows.access import Actor, Scope, reading
 from annotation.workflows.gold_source import chosen_gold
 from annotation.workflows.judge_runs.judge_history import asked_version
 from annotation.workflows.judge_runs.judge_prompts import Prompts
+from annotation.workflows.keeping import audit
 from annotation.workflows.projects import require_fields
 from db import files, items, judging
 
@@ -69,6 +70,9 @@ def export_training_data(
                 yield [*prompts.chat(db, prompts.shown(db, pk)), {"role": "assistant", "content": answer}]
 
         write_chats(path, chats())
+    audit.record_copy(
+        actor, "export.training-data", scope.project.id, release=gold.release, lines=len(pks), file=path.name
+    )
     labels = dict(Counter(gold.labels[pk][0] for pk in pks))
     return TrainingData(
         str(path), gold.release, len(pks), labels, len(safe) - len(pks), len(gold.labels) - len(safe)

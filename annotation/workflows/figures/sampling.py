@@ -22,6 +22,7 @@ from annotation.core.sample import (
 from annotation.core.wording import counted
 from annotation.workflows.access import Actor, Scope, reading, writing
 from annotation.workflows.figures.grouping import groups
+from annotation.workflows.keeping import audit
 from db import samples, states, verdicts
 from db.items import blocked as blocked_items
 
@@ -114,6 +115,7 @@ def draw_sample(actor: Actor, project: str, size: int, by: str | None = None, se
             raise BadInput("Somebody else drew a sample just now. Look at it before you draw again.")
         samples.add(scope.db, scope.project.id, Draw(by, seed, named, drawn, had_gold, scope.now))
         samples.serve(scope.db, scope.project.id, True)
+        audit.record(scope, "sample.draw", items=len(drawn), by=by, seed=seed)
     return [ids[item] for item in drawn]
 
 
@@ -164,6 +166,7 @@ def serve(actor: Actor, project: str, *, only_the_sample: bool) -> None:
         if only_the_sample and not samples.draw_count(scope.db, scope.project.id):
             raise BadInput(f"{project!r} has no sample to serve. Draw one first.")
         samples.serve(scope.db, scope.project.id, only_the_sample)
+        audit.record(scope, "sample.serve", only_the_sample=only_the_sample)
 
 
 def progress(actor: Actor, project: str) -> Progress | None:

@@ -7,6 +7,7 @@ from annotation.core.wording import import_counts
 from annotation.workflows.access import Actor, Scope, reading, writing
 from annotation.workflows.deriving import refresh
 from annotation.workflows.imports.import_writer import discard_unfinished
+from annotation.workflows.keeping import audit
 from db import files, import_undo, imports
 
 
@@ -36,6 +37,7 @@ def undo_import(actor: Actor, project: str, import_id: int) -> None:
                 raise BadInput(f"The last import is now that of {last.files}. Nothing was undone.")
             if last.obstacle:
                 raise BadInput(last.obstacle)
+            audit.record(scope, "import.undo", files=last.files, removed=last.brought)
             refresh(scope.db, scope.project, import_undo.reopen(scope.db, last.id))
         discard_unfinished(actor.workspace)
 

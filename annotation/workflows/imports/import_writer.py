@@ -13,6 +13,7 @@ from annotation.core.merge import Addition
 from annotation.core.project import Project
 from annotation.workflows.access import Actor, writing
 from annotation.workflows.deriving import refresh
+from annotation.workflows.keeping import audit
 from db import imports, labels, people, verdicts
 from db.connection import Db, Workspace
 from db.labels import Origin
@@ -84,6 +85,7 @@ def import_writer(actor: Actor, name: str, file_names: list[str], labelled_by: s
         yield ImportWriter(project, opened)
         with workspace.write() as db:
             refresh(db, project, imports.finish(db, opened, time.time()))
+            audit.record(replace(scope, db=db), "import.add", files=file_names, labelled_by=labelled_by)
     except BaseException:
         # If the disk is the trouble, the rows stay hidden until the next import removes them.
         with suppress(StorageError):

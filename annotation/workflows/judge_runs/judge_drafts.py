@@ -21,6 +21,7 @@ from annotation.models.keywords import require_phrases
 from annotation.models.prompt import rubric_prompt
 from annotation.workflows.access import Scope
 from annotation.workflows.judge_runs import judge_examples
+from annotation.workflows.keeping import audit
 from db import judge_versions
 
 T = TypeVar("T")
@@ -105,6 +106,7 @@ def stored(scope: Scope, draft: Draft) -> Draft:
     _require_free(scope, draft)
     project = scope.project.id
     judge = judge_versions.add(scope.db, project, draft.name, draft.number, draft.definition, scope.now)
+    audit.record(scope, "judge.version", judge=draft.name, version=draft.number, kind=draft.definition.kind)
     return replace(draft, judge=judge)
 
 

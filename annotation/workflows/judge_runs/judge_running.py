@@ -10,7 +10,7 @@ from annotation.workflows import endpoints
 from annotation.workflows.access import Actor, reading
 from annotation.workflows.judge_runs.judge_plans import Order, plan
 from annotation.workflows.judge_runs.judge_prompts import Prompts
-from annotation.workflows.judge_runs.judge_storing import judge_turn, store_in_batches
+from annotation.workflows.judge_runs.judge_storing import judge_turn, record_run, store_in_batches
 from db import items
 from db.connection import Db
 
@@ -56,6 +56,7 @@ def run_judge(
             # The client's library takes a second to load.
             from annotation.workflows.judge_runs.judge_asking import Asking
 
+            record_run(actor, project, planned.draft, len(planned.items))
             Asking(actor, project, planned.draft, prompts, rubric, tally).ask(
                 endpoint, order, planned.items, tick
             )

@@ -7,8 +7,9 @@ from annotation.core.item import digest
 from annotation.core.judge import VERSION_MARK
 from annotation.core.people import Role, normal_name
 from annotation.core.records import Verdict
-from annotation.workflows.access import Actor, Scope, enter, reading
+from annotation.workflows.access import Actor, Scope, enter, reading, require_open, writing
 from annotation.workflows.judge_runs.judge_drafts import Draft, stored
+from annotation.workflows.keeping import audit
 from db import items, judging, verdicts
 from db.connection import Db
 from db.labels import Origin
@@ -18,9 +19,17 @@ from db.labels import Origin
 def judge_turn(actor: Actor, project: str, name: str) -> Iterator[None]:
     """Two runs of one judge at once would each pay for every item."""
     with reading(actor, project) as scope:
+        require_open(scope)
         lock = digest([scope.project.id, normal_name(name).partition(VERSION_MARK)[0]])[:12]
     with judging.turn(actor.workspace, lock):
         yield
+
+
+def record_run(actor: Actor, project: str, draft: Draft, count: int) -> None:
+    """Before the first verdict, so that the trail also has a run that sent items out and was killed."""
+    if count:
+        with writing(actor, project) as scope:
+            audit.record(scope, "judge.run", judge=draft.full_name, model=draft.definition.model, items=count)
 
 
 def store(scope: Scope, draft: Draft, given: list[tuple[int, Verdict]]) -> Draft:
@@ -39,6 +48,7 @@ def store_in_batches(
     tick: Callable[[], None] = lambda: None,
 ) -> None:
     """For verdicts that cost nothing. People's labels get through between the batches."""
+    record_run(actor, project, draft, len(pks))
     for batch in items.batches(pks):
         tick()
         with actor.workspace.read() as db:

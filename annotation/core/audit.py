@@ -1,0 +1,91 @@
+"""The entries of the audit trail."""
+
+import json
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from annotation.core.errors import shorten
+
+# Stored, and part of the command's JSON: add to these, and rename none.
+Action = Literal[
+    "project.create",
+    "project.settings",
+    "project.archive",
+    "project.unarchive",
+    "project.delete",
+    "rubric.revise",
+    "items.resend",
+    "items.send-back",
+    "items.collect",
+    "import.add",
+    "import.undo",
+    "labels.set-aside",
+    "labels.take-back",
+    "sample.draw",
+    "sample.serve",
+    "release.make",
+    "judge.version",
+    "judge.run",
+    "export.data",
+    "export.training-data",
+    "person.invite",
+    "person.role",
+    "person.deactivate",
+    "person.activate",
+    "person.remove-name",
+    "link.make",
+    "link.revoke",
+    "workspace.backup",
+    "workspace.restore",
+    "workspace.compact",
+]
+# The details that hold paths, in which a person's name may stand.
+PATH_DETAILS = ("file", "files", "kept_as")
+SHOWN_CHARACTERS = 200
+
+
+@dataclass(frozen=True)
+class Entry:
+    """`by` is None for the command without --as, and for a final label that was imported."""
+
+    seq: int
+    at: float
+    by: str | None
+    via: Literal["app", "command", "import"] | None
+    project: str | None
+    action: str
+    about: str | None
+    details: dict[str, Any]
+
+    def actor(self) -> str:
+        if self.via == "command":
+            return f"the command, as {self.by}" if self.by else "the command"
+        if self.via == "import":
+            return f"{self.by}, imported" if self.by else "an import"
+        return self.by or "the command"
+
+    def described(self) -> str:
+        said = {key: value for key, value in self.details.items() if value not in (None, "", [], {})}
+        return "; ".join(f"{key.replace('_', ' ')}: {_text(value)}" for key, value in said.items())
+
+
+def change(old: object, new: object) -> dict[str, object]:
+    return {"old": old, "new": new}
+
+
+def changes(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
+    return {key: change(old[key], value) for key, value in new.items() if old[key] != value}
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, dict) and value.keys() == {"old", "new"}:
+        return f"{_text(value['old'])} → {_text(value['new'])}"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if value in (None, "", []):
+        return "none"
+    if isinstance(value, list):
+        value = ", ".join(map(_text, value))
+    return shorten(
+        value if isinstance(value, str) else json.dumps(value, ensure_ascii=False), SHOWN_CHARACTERS
+    )
