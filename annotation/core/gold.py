@@ -28,7 +28,7 @@ class Dispute(StrEnum):
     REOPENED = "reopened"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class ItemState:
     state: State
     why: Dispute | None
@@ -48,7 +48,8 @@ def derive(history: History, project: Project) -> ItemState:
     current = history.current()
     votes = [label.answers for label in current if main in label.answers]
     needed = _needed(history, project, votes)
-    settled = len(votes) >= needed and _rule_is_met(project, votes)
+    enough = votes if len(votes) >= needed else []
+    settled = bool(enough) and _rule_is_met(project, votes)
 
     adjudication = history.adjudication
     decided = adjudication if adjudication and main in adjudication.answers else None
@@ -61,19 +62,19 @@ def derive(history: History, project: Project) -> ItemState:
         why = Dispute.CHANGED
     elif not stands and any(label.flagged for label in current):
         why = Dispute.FLAG
-    elif not stands and len(votes) >= needed and not settled:
+    elif not stands and enough and not settled:
         why = Dispute.DISAGREEMENT
 
     gold = None
     state = State.DISPUTED if why else State.PENDING
     if not why and (stands or settled):
-        enough = votes if len(votes) >= needed else []
         gold = combined_answers(project, enough, adjudication.answers if adjudication else {})
         alone = combined_answers(project, enough, {}) if adjudication else gold
         agreed = settled and all(gold[question.id] == alone[question.id] for question in rubric.deciding)
         state = State.AGREED if agreed else State.ADJUDICATED
 
-    blind = history.current(blind_only=True)
+    all_blind = all(label.blind for label in history.labels)
+    blind = current if all_blind else history.current(blind_only=True)
     return ItemState(
         state=state,
         why=why,
@@ -100,6 +101,8 @@ def combined_answers(project: Project, votes: list[Answers], chosen: Answers) ->
 
 
 def _is_reopened(history: History, main: str) -> bool:
+    if not history.adjudications:
+        return False
     # A final answer to a further question, imported meanwhile, does not settle the item.
     last = next((row for row in reversed(history.adjudications) if row.reopens or main in row.answers), None)
     return last is not None and last.reopens and last.rubric_version >= history.min_version
@@ -114,17 +117,20 @@ def _needed(history: History, project: Project, votes: list[Answers]) -> int:
 
 
 def _rule_is_met(project: Project, votes: list[Answers]) -> bool:
-    answers = combined_answers(project, votes, {})
-    return all(
-        _winners(question, votes, project.settings.rule)
-        for question in project.rubric.deciding
-        if is_asked(question, answers)
-    )
+    rubric, rule = project.rubric, project.settings.rule
+    if not _winners(rubric.main, votes, rule):
+        return False
+    further = rubric.deciding[1:]
+    answers = combined_answers(project, votes, {}) if further else {}
+    return all(_winners(question, votes, rule) for question in further if is_asked(question, answers))
 
 
 def _winners(question: Question, votes: list[Answers], rule: Rule) -> list[Any]:
     """The answer that meets the rule, if one does. It is None where people agree in leaving it open."""
-    given = [_comparable(question, vote) for vote in votes]
+    if question.when or question.type == "multiple":
+        given = [_comparable(question, vote) for vote in votes]
+    else:
+        given = [vote.get(question.id) for vote in votes]
     distinct: list[Any] = []
     for answer in given:
         if answer not in distinct:

@@ -6,6 +6,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal, NotRequired, TypedDict
 
+import orjson
+
+# Given options, json.dumps builds an encoder on every call.
+_CANONICAL = json.JSONEncoder(sort_keys=True, ensure_ascii=False, separators=(",", ":"), check_circular=False)
+_READABLE = json.JSONEncoder(ensure_ascii=False, check_circular=False)
+
 
 class TextPart(TypedDict):
     type: Literal["text", "reasoning"]
@@ -47,7 +53,7 @@ class Image:
     data: bytes = field(repr=False)
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Item:
     """With no messages an item is bare: it carries labels and verdicts, and is never served."""
 
@@ -82,15 +88,21 @@ def excerpt(messages: list[Message], role: str = "user", length: int = 120) -> s
 
 def digest(value: object) -> str:
     """A SHA-256 that depends on a JSON value's content, not on the order of its keys."""
-    text = json.dumps(value, sort_keys=True, ensure_ascii=False, separators=(",", ":"))
-    return hashlib.sha256(text.encode()).hexdigest()
+    return hashlib.sha256(_CANONICAL.encode(value).encode()).hexdigest()
+
+
+def content_hash(messages: list[Message]) -> str:
+    """The same as `digest`, but faster. orjson spells floats in its own way, and messages hold none."""
+    return hashlib.sha256(orjson.dumps(messages, option=orjson.OPT_SORT_KEYS)).hexdigest()
 
 
 def field_text(value: object) -> str:
     """A metadata value as text, so that `1` from JSON and "1" from a table fall in one group."""
     if value is None:
         return ""
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    return value if isinstance(value, str) else _READABLE.encode(value)
 
 
 def categories(value: object) -> list[str]:

@@ -25,7 +25,7 @@ class Task(StrEnum):
     ADJUDICATE = "adjudicate"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Label:
     """`blind` is false once its author has seen what others said."""
 
@@ -87,12 +87,13 @@ class History:
 
     def current(self, *, blind_only: bool = False) -> list[Label]:
         """Each person's standing label, if it counts."""
+        stands, counts = Kind.LABEL, Purpose.LABEL
         latest = {label.person: label for label in self.labels if label.blind or not blind_only}
         return [
-            label.as_counted()
+            label if label.purpose is counts else label.as_counted()
             for label in latest.values()
-            if label.kind is Kind.LABEL
-            and (label.purpose is Purpose.LABEL or label.flagged)
+            if label.kind is stands
+            and (label.purpose is counts or label.flagged)
             and label.rubric_version >= self.min_version
             and label.person not in self.set_aside
         ]

@@ -7,10 +7,10 @@ from typing import Any
 
 from annotation.core.answers import Answers
 from annotation.core.errors import BadInput, shorten
-from annotation.core.item import Item, Message, digest, field_text
+from annotation.core.item import Item, Message, content_hash, field_text
 from annotation.core.label import History, Purpose
 from annotation.core.people import is_pseudonym
-from annotation.core.records import Grounds, Record, Verdict, Vote
+from annotation.core.records import NO_GROUNDS, Grounds, Record, Verdict, Vote
 
 
 class Remark(Enum):
@@ -37,7 +37,7 @@ class Remarks:
         return [f"{r.value.capitalize()}: {n:,} (first: {self.examples[r]})." for r, n in self.counts.items()]
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Stored:
     """An item as the workspace has it. `verdicts` holds the current ones, by judge and question."""
 
@@ -48,7 +48,7 @@ class Stored:
     verdicts: dict[tuple[str, str], Verdict]
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Addition:
     """`messages` is empty unless content is to be stored; `metadata` and `group` are the item's new ones."""
 
@@ -60,12 +60,18 @@ class Addition:
     votes: list[Vote]
     final: Answers | None
     verdicts: list[Verdict]
-    grounds: Grounds = field(default_factory=Grounds)
+    grounds: Grounds = NO_GROUNDS
 
     @property
     def changes_nothing(self) -> bool:
-        same = self.stored and (self.stored.metadata, self.stored.group) == (self.metadata, self.group)
-        return bool(same) and not (self.messages or self.votes or self.final or self.verdicts)
+        return bool(self.stored) and not (self.updates_details or self.votes or self.final or self.verdicts)
+
+    @property
+    def updates_details(self) -> bool:
+        """Whether an item that is there already gets content, metadata or a group."""
+        if self.stored is None:
+            return False
+        return bool(self.messages) or (self.stored.metadata, self.stored.group) != (self.metadata, self.group)
 
 
 def join_rows(rows: list[Record], remarks: Remarks) -> Record:
@@ -90,10 +96,11 @@ def join_rows(rows: list[Record], remarks: Remarks) -> Record:
                 raise _clash(row, f"another verdict by {verdict.judge!r}")
         if len(votes) + len(verdicts) == known:
             remarks.add(Remark.MERGED, row.place)
-        metadata, group = _joined_details(item.metadata, item.group, row.item, remarks)
-        item = Item(item.id, item.messages or row.item.messages, metadata, group)
+        if row.item is not item:
+            metadata, group = _joined_details(item.metadata, item.group, row.item, remarks)
+            item = Item(item.id, item.messages or row.item.messages, metadata, group)
         final = final or row.final
-    grounds = next((row.grounds for row in rows if row.grounds != Grounds()), Grounds())
+    grounds = next((row.grounds for row in rows if row.grounds != NO_GROUNDS), NO_GROUNDS)
     return Record(first.place, item, [], list(votes.values()), final, list(verdicts.values()), grounds)
 
 
@@ -118,7 +125,7 @@ def addition(record: Record, stored: Stored | None, people: dict[str, int], rema
             record.verdicts,
             record.grounds,
         )
-    if item.messages and stored.content_hash not in (None, digest(item.messages)):
+    if item.messages and stored.content_hash not in (None, content_hash(item.messages)):
         raise BadInput(
             f"the project has an item {shorten(item.id)!r} with other content, and labels never move to new "
             "text. Give these rows ids of their own, for instance with --set model=NAME --id '{model}/{id}', "
@@ -161,7 +168,8 @@ def _joined_details(
 ) -> tuple[dict[str, Any], str | None]:
     joined = dict(metadata)
     for key, value in later.metadata.items():
-        if field_text(joined.setdefault(key, value)) != field_text(value):
+        kept = joined.setdefault(key, value)
+        if kept is not value and field_text(kept) != field_text(value):
             remarks.add(Remark.METADATA_KEPT, f"{shorten(key)!r} of id {shorten(later.id)!r}")
     if None not in (group, later.group) and group != later.group:
         remarks.add(Remark.GROUP_KEPT, f"id {shorten(later.id)!r}")
@@ -217,7 +225,7 @@ def _new_final(
 def _grounds(record: Record, history: History) -> Grounds:
     """A file that only confirms the final label does not take the adjudicator's reason and marks away."""
     final = history.adjudication
-    if final is None or record.grounds != Grounds() or _contradicts(final.answers, record.final or {}):
+    if final is None or record.grounds != NO_GROUNDS or _contradicts(final.answers, record.final or {}):
         return record.grounds
     return Grounds(final.reason, final.unclear, final.pinned, final.own)
 

@@ -48,7 +48,7 @@ class Mapping:
     fetch_urls: bool = False
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Vote:
     annotator: str
     answers: Answers
@@ -56,7 +56,7 @@ class Vote:
     flagged: bool = False
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Verdict:
     """`raw` is what the judge said, if anything. With no `label` beside it, the verdict is invalid."""
 
@@ -81,7 +81,11 @@ class Grounds:
     own: bool = False
 
 
-@dataclass(frozen=True)
+NO_GROUNDS = Grounds()
+
+
+# Not frozen, here and wherever there is one for each row or label: that triples the cost of making one.
+@dataclass(slots=True)
 class Record:
     """One row of a file, understood. `place` is where it stood, such as "row 3" or "line 3"."""
 
@@ -91,7 +95,7 @@ class Record:
     votes: list[Vote] = field(default_factory=list)
     final: Answers | None = None
     verdicts: list[Verdict] = field(default_factory=list)
-    grounds: Grounds = field(default_factory=Grounds)
+    grounds: Grounds = NO_GROUNDS
 
 
 @dataclass(frozen=True)

@@ -17,14 +17,11 @@ _PLACEHOLDER = re.compile(r'\{(?:"index": \d+, )?"type": "image"(?:, "index": \d
 
 def read_content(cells: Cells, mapping: Mapping, images: ItemImages) -> tuple[list[Message], Cells]:
     """The messages, and any prompt cell that a conversation left no place for."""
-
-    def cell(column: str | None) -> Any:
-        return lookup(cells, column) if column else MISSING
-
-    prompt, response = cell(mapping.prompt), cell(mapping.response)
-    pictures = images.parts(cell(mapping.image))
+    prompt, response = _cell(cells, mapping.prompt), _cell(cells, mapping.response)
+    conversation = _cell(cells, mapping.messages)
+    pictures = images.parts(lookup(cells, mapping.image)) if mapping.image else []
     spare = {}
-    if is_blank(cell(mapping.messages)):
+    if is_blank(conversation):
         if is_blank(prompt) and is_blank(response) and not pictures:
             raise BadInput("The row has no content. Fill it in or delete it, or add --labels-only.")
         for column, value in ((mapping.prompt, prompt), (mapping.response, response)):
@@ -32,7 +29,7 @@ def read_content(cells: Cells, mapping: Mapping, images: ItemImages) -> tuple[li
                 raise BadInput(f'The key {column!r} is missing. Add it, with "" if there is no text.')
         messages = _turn("user", prompt, images) + _turn("assistant", response, images)
     else:
-        messages = read_conversation(cell(mapping.messages), images)
+        messages = read_conversation(conversation, images)
         if not messages:
             raise BadInput("The conversation has no messages. Fill it in or delete the row.")
         if mapping.prompt and not is_blank(prompt):
@@ -45,6 +42,10 @@ def read_content(cells: Cells, mapping: Mapping, images: ItemImages) -> tuple[li
     if pictures:
         _place(pictures, messages)
     return messages, spare
+
+
+def _cell(cells: Cells, column: str | None) -> Any:
+    return lookup(cells, column) if column else MISSING
 
 
 def _place(pictures: list[ImagePart], messages: list[Message]) -> None:
@@ -66,6 +67,8 @@ def _place(pictures: list[ImagePart], messages: list[Message]) -> None:
 
 def _turn(role: str, value: Any, images: ItemImages) -> list[Message]:
     """A prompt or a response. In JSON it may be a message, several, or content blocks."""
+    if isinstance(value, str):
+        return [text_message(role, value)]
     if value is MISSING:
         return []
     entries = value if isinstance(value, list) else [value]

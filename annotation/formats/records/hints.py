@@ -12,6 +12,7 @@ from annotation.formats.tables.values import as_text, is_blank
 
 _LABEL_NAME = re.compile(r"(?:^|_)(?:label|annotation|verdict|rater|gold)s?(?:_?\d+)?$")
 _ROUNDED_ID = re.compile(r"\d[.,]\d+E\+\d\d")
+_EMPTY_PROMPT = [text_message("user", "")]
 _SAMPLE_RECORDS = 200
 _MOST_NAMED = 6
 
@@ -41,7 +42,7 @@ class Hints:
                 self._first_invalid.setdefault(verdict.judge, f"{shorten(verdict.raw)!r} in {record.place}")
         if not self._rounded_id and _ROUNDED_ID.fullmatch(record.item.id):
             self._rounded_id = record.item.id
-        if not self._first_empty_prompt and record.item.messages[:1] == [text_message("user", "")]:
+        if not self._first_empty_prompt and record.item.messages[:1] == _EMPTY_PROMPT:
             self._first_empty_prompt = record.place
 
     def notes(self) -> list[str]:

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 from annotation.core.answers import checked_answer
@@ -20,6 +21,9 @@ _NO_SCORE = {"nan", "na", "n/a", "#n/a", "null", "none"}
 # 0,75 can only be a fraction, while 1,234 may be a thousand.
 _DECIMAL_COMMA = re.compile(r"[-+]?(?:0,\d+|\d+,(?:\d{1,2}|\d{4,}))(?:e[-+]?\d+)?")
 
+# A column says the same few things again and again, so each short text is understood once.
+_REMEMBERED_TEXTS, _SHORT = 10_000, 200
+
 
 class LabelReader:
     def __init__(self, mapping: Mapping, rubric: Rubric, further: Sequence[Question] = ()) -> None:
@@ -34,6 +38,8 @@ class LabelReader:
         self._meanings: dict[tuple[str | None, str], str] = {}
         for entry in mapping.value_map:
             self._add_meaning(entry)
+        self._usual_vote = lru_cache(_REMEMBERED_TEXTS)(self._vote)
+        self._usual_verdict = lru_cache(_REMEMBERED_TEXTS)(partial(self.verdict_label, self.question))
 
     def find_question(self, question_id: str | None) -> Question:
         try:
@@ -43,17 +49,21 @@ class LabelReader:
 
     def votes(self, cells: Cells, messages: list[Message]) -> list[Vote]:
         votes = []
-        for column in self.mapping.labels:
-            if answers := self._answers(cells, column, messages):
-                named_in = self.mapping.annotator
-                person = as_text(lookup(cells, named_in)).strip() if named_in else column
-                if not person:
-                    raise BadInput(f"There is a label, but {named_in!r} is empty. Fill in who gave it.")
-                votes.append(Vote(person, answers))
+        named_in = self.mapping.annotator
+        for column in self._filled_columns(cells):
+            person = as_text(lookup(cells, named_in)).strip() if named_in else column
+            value = lookup(cells, column)
+            if self.question.labels and _is_short_text(value):
+                vote = self._usual_vote(person, value, column)
+            else:
+                vote = self._vote(person, value, column, messages)
+            if vote:
+                votes.append(vote)
         return votes
 
     def final(self, cells: Cells, messages: list[Message]) -> dict[str, Any] | None:
-        return self._answers(cells, self.mapping.final, messages) if self.mapping.final else None
+        column = self.mapping.final
+        return self._answers(lookup(cells, column), column, messages) if column else None
 
     def verdicts(self, cells: Cells) -> list[Verdict]:
         judges, scores = self.mapping.judges, self.mapping.scores
@@ -62,7 +72,10 @@ class LabelReader:
             said = lookup(cells, judges[judge]) if judge in judges else None
             score = read_score(lookup(cells, scores[judge]), scores[judge]) if judge in scores else None
             if not is_blank(said):
-                label = self.verdict_label(self.question, said, judges[judge])
+                if _is_short_text(said):
+                    label = self._usual_verdict(said, judges[judge])
+                else:
+                    label = self.verdict_label(self.question, said, judges[judge])
                 verdicts.append(Verdict(judge, self.question.id, label, as_text(said), score))
             elif score is not None:
                 verdicts.append(Verdict(judge, self.question.id, None, None, score))
@@ -96,8 +109,31 @@ class LabelReader:
             return None
         return json_text(answer) if isinstance(answer, list) else as_text(answer) or None
 
-    def _answers(self, cells: Cells, column: str, messages: list[Message]) -> dict[str, Any] | None:
-        answer = self.answer(self.question, lookup(cells, column), column, messages)
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {column: place for place, column in enumerate(self.mapping.labels)}
+
+    @cached_property
+    def _paths(self) -> set[str]:
+        return {column for column in self.mapping.labels if "." in column}
+
+    def _filled_columns(self, cells: Cells) -> list[str]:
+        """The label columns that may hold something in this row. Of a large team's, few do."""
+        if not self._places:
+            return []
+        filled = {column for column, value in cells.items() if column in self._places and value != ""}
+        return sorted(filled | self._paths, key=self._places.__getitem__)
+
+    def _vote(
+        self, person: str, value: object, column: str, messages: list[Message] | None = None
+    ) -> Vote | None:
+        answers = self._answers(value, column, messages or [])
+        if answers and not person:
+            raise BadInput(f"There is a label, but {self.mapping.annotator!r} is empty. Fill in who gave it.")
+        return Vote(person, answers) if answers else None
+
+    def _answers(self, value: object, column: str, messages: list[Message]) -> dict[str, Any] | None:
+        answer = self.answer(self.question, value, column, messages)
         return None if answer is None else {self.question.id: answer}
 
     def _known_label(self, question: Question, value: object, column: str) -> str:
@@ -136,6 +172,10 @@ class LabelReader:
         for key in meant:
             if fold(self._meanings.setdefault(key, label)) != fold(label):
                 raise BadInput(f"--map gives {value!r} two meanings. Keep one.")
+
+
+def _is_short_text(value: object) -> bool:
+    return isinstance(value, str) and len(value) < _SHORT
 
 
 def _key(text: str) -> str:

@@ -9,7 +9,7 @@ from annotation.core.records import Problem
 Cells = dict[str, Any]
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Row:
     place: str
     cells: Cells

@@ -115,20 +115,24 @@ def json_text(value: object) -> str:
 
 def as_text(value: object) -> str:
     """A value as the file wrote it."""
+    if isinstance(value, str):
+        return value
     if value is None or value is MISSING:
         return ""
-    if isinstance(value, _WrittenNumber):
-        return value.text
-    return value if isinstance(value, str) else json_text(value)
+    return value.text if isinstance(value, _WrittenNumber) else json_text(value)
 
 
 def is_blank(value: object) -> bool:
     """`0` and `false` are values."""
-    return value is None or value is MISSING or value == [] or (isinstance(value, str) and not value.strip())
+    if isinstance(value, str):
+        return not value or value.isspace()
+    return value is None or value is MISSING or value == []
 
 
 def plain(value: Any) -> Any:
     """A value in Python's own types, fit to leave this package."""
+    if type(value) is str:
+        return value
     if isinstance(value, dict):
         return {key: plain(one) for key, one in value.items()}
     if isinstance(value, list):
@@ -140,11 +144,12 @@ def plain(value: Any) -> Any:
 
 def lookup(value: Any, path: str) -> Any:
     """The value at `output.text` or `choices.0.text`, or MISSING. A key may itself hold dots."""
-    value = unpacked(value)
-    if isinstance(value, list):
-        value = {str(index): one for index, one in enumerate(value)}
     if not isinstance(value, dict):
-        return MISSING
+        value = unpacked(value)
+        if isinstance(value, list):
+            value = {str(index): one for index, one in enumerate(value)}
+        if not isinstance(value, dict):
+            return MISSING
     if path in value:
         return value[path]
     for key, rest in _splits(path):
