@@ -54,6 +54,11 @@ class Server:
         self._process: subprocess.Popen[bytes] | None = None
 
     @property
+    def pid(self) -> int:
+        assert self._process
+        return self._process.pid
+
+    @property
     def output(self) -> str:
         return self._log.read_text(encoding="utf-8")
 
