@@ -5,18 +5,24 @@ import sqlite3
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from annotation.core.errors import StorageError
 from annotation.core.fields import field_value
 from annotation.core.item import categories
+from db import migrations
 
 Db = sqlite3.Connection
 BUSY_SECONDS = 20.0
 RETRY_SECONDS = 0.002
 TURN_GAP_SECONDS = 0.008
+LONGEST_YIELD_SECONDS = 0.5
+CHECKPOINT_SECONDS = 0.5
+# What the log is cut back to, after a long job has made it grow.
+LOG_BYTES = 64 * 2**20
 
 _CAUSES = {
     "SQLITE_BUSY": "is locked by another program. Close that program and try again",
@@ -27,6 +33,7 @@ _CAUSES = {
     "SQLITE_CORRUPT": "is damaged. Keep a copy of it and restore a backup",
     "SQLITE_NOTADB": "is not a goldlabel workspace, or is damaged. Check --db",
 }
+_GARBLED = ("Could not decode to UTF-8", "malformed JSON")
 
 
 def to_json(value: object) -> str:
@@ -43,8 +50,11 @@ def storage_errors(path: Path) -> Iterator[None]:
     """Turn the faults of a file or a disk into errors that say so. Others are bugs, and pass."""
     try:
         yield
-    except sqlite3.Error as error:
+    except (sqlite3.Error, json.JSONDecodeError) as error:
         code = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
+        # SQLite keeps no checksums, so damage inside a value shows only when that is read.
+        if isinstance(error, json.JSONDecodeError) or str(error).startswith(_GARBLED):
+            code = "SQLITE_CORRUPT"
         if code not in _CAUSES:
             raise
         raise StorageError(f"{path} {_CAUSES[code]}.") from error
@@ -56,6 +66,7 @@ def connect(path: Path) -> Db:
     try:
         db.execute("PRAGMA synchronous = FULL")
         db.execute("PRAGMA foreign_keys = ON")
+        db.execute(f"PRAGMA journal_size_limit = {LOG_BYTES}")
         # Without this, REPLACE deletes rows unseen by the append-only triggers.
         db.execute("PRAGMA recursive_triggers = ON")
         # Always, since any write may free a page with a copy of text that is to be erased later.
@@ -76,9 +87,8 @@ def _begin_reading(db: Db) -> None:
     db.execute("BEGIN")
 
 
-def _begin_writing(db: Db) -> None:
+def _begin_writing(db: Db, deadline: float) -> None:
     """Asks every few milliseconds: SQLite's own wait backs off, and sleeps through an import's gaps."""
-    deadline = time.monotonic() + BUSY_SECONDS
     db.execute("PRAGMA busy_timeout = 0")
     while not db.in_transaction:
         try:
@@ -90,15 +100,24 @@ def _begin_writing(db: Db) -> None:
     db.execute(f"PRAGMA busy_timeout = {BUSY_SECONDS * 1000:.0f}")
 
 
+def _checkpoint(db: Db) -> bool:
+    """Whether there was a log, and no long read kept much of it from being moved."""
+    busy, frames, moved = db.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchone()
+    return bool(not busy and frames > 0 and frames - moved < 1000)
+
+
 class Workspace:
     """Lends each transaction a connection of its own, so any thread may use one workspace."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self._known_format = len(migrations.scripts())
         self._idle: list[Db] = []
         # Writers in this process queue here, so that only one of them at a time asks SQLite.
         self._write_turn = threading.Lock()
         self._last_turn = 0.0
+        self._last_seen: tuple[Db, int] | None = None
+        self._checkpoints_apart = False
 
     def __reduce__(self) -> tuple[type["Workspace"], tuple[Path]]:
         # A child process gets the path, and opens connections of its own.
@@ -113,16 +132,43 @@ class Workspace:
     @contextmanager
     def write(self) -> Iterator[Db]:
         """All or nothing, and on disk when it returns. A deferred BEGIN would fail under contention."""
-        with self._write_turn, self._transaction(_begin_writing) as db:
+        # The wait for this process's other writers counts too, or a queue of them would wait many times over.
+        begin = partial(_begin_writing, deadline=time.monotonic() + BUSY_SECONDS)
+        with self._write_turn, self._transaction(begin) as db:
             yield db
 
     @contextmanager
     def write_in_turn(self) -> Iterator[Db]:
-        """One of many writes in a row. SQLite keeps no queue, so it leaves a gap for other processes."""
-        time.sleep(max(0.0, self._last_turn + TURN_GAP_SECONDS - time.monotonic()))
-        with self.write() as db:
-            yield db
-        self._last_turn = time.monotonic()
+        """One of many writes in a row. SQLite keeps no queue, so it lets whoever waits go first."""
+        give_up_at = time.monotonic() + LONGEST_YIELD_SECONDS
+        while True:
+            time.sleep(max(0.0, self._last_turn + TURN_GAP_SECONDS - time.monotonic()))
+            with self.write() as db:
+                # It changes when another connection commits, and more writers may be waiting behind that one.
+                seen = (db, scalar(db, "PRAGMA data_version"))
+                is_quiet = self._last_seen in (None, seen) or time.monotonic() > give_up_at
+                self._last_seen = seen
+                if is_quiet:
+                    yield db
+            self._last_turn = time.monotonic()
+            if is_quiet:
+                return
+
+    def checkpoint_in_background(self) -> None:
+        """Otherwise a commit moves the log into the file, and after a long job that takes seconds."""
+        self.close()
+        self._checkpoints_apart = True
+        threading.Thread(target=self._checkpoint_for_ever, daemon=True).start()
+
+    def _checkpoint_for_ever(self) -> None:
+        while True:
+            time.sleep(CHECKPOINT_SECONDS)
+            # Whatever is wrong with the file, the next write reports it.
+            with suppress(sqlite3.Error), closing(connect(self.path)) as db:
+                if _checkpoint(db):
+                    # The log starts over only if a writer finds all of it moved.
+                    with self._write_turn:
+                        _checkpoint(db)
 
     def close(self) -> None:
         while self._idle:
@@ -135,8 +181,14 @@ class Workspace:
                 db = self._idle.pop()
             except IndexError:
                 db = connect(self.path)
+                if self._checkpoints_apart:
+                    db.execute("PRAGMA wal_autocheckpoint = 0")
             try:
                 begin(db)
+                if scalar(db, "PRAGMA user_version") > self._known_format:
+                    raise StorageError(
+                        f"{self.path} has been upgraded by a newer goldlabel. Start that version instead."
+                    )
                 yield db
                 db.execute("COMMIT")
             except BaseException:

@@ -5,8 +5,6 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from db.connection import Db
-
 if TYPE_CHECKING:
     from sqlite_utils import Database
 
@@ -18,7 +16,7 @@ def scripts() -> list[Path]:
     return sorted(SCRIPTS.glob("*.sql"))
 
 
-def migrate(db: Db) -> None:
+def migrate(db: sqlite3.Connection) -> None:
     """Apply the pending steps, inside the caller's transaction."""
     # sqlite-utils imports pandas, which takes longer than most commands do.
     from sqlite_utils import Migrations
@@ -35,7 +33,7 @@ def migrate(db: Db) -> None:
     db.execute(f"PRAGMA user_version = {len(scripts())}")
 
 
-def schema_faults(db: Db) -> list[str]:
+def schema_faults(db: sqlite3.Connection) -> list[str]:
     """What a fresh workspace has and this one lacks, or has in another form."""
     with closing(sqlite3.connect(":memory:")) as fresh:
         migrate(fresh)
@@ -44,12 +42,12 @@ def schema_faults(db: Db) -> list[str]:
     return [f"{name} is missing or altered" for name, sql in expected.items() if found.get(name) != sql]
 
 
-def _database(db: Db) -> "Database":
+def _database(db: sqlite3.Connection) -> "Database":
     from sqlite_utils import Database
 
     return Database(db, execute_plugins=False)
 
 
-def _definitions(db: Db) -> dict[str, str]:
+def _definitions(db: sqlite3.Connection) -> dict[str, str]:
     rows = _database(db).query("SELECT type, name, sql FROM sqlite_schema WHERE sql IS NOT NULL")
     return {f"The {row['type']} {row['name']}": row["sql"] for row in rows}
