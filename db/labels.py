@@ -2,8 +2,9 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from annotation.core.label import Adjudication, History, Kind, Label, Purpose, Task
 from annotation.core.project import Project
@@ -11,6 +12,8 @@ from db import people
 from db.connection import Db, scalar, to_json
 
 TABLES = {Task.LABEL: "labels", Task.ADJUDICATE: "adjudications"}
+_KINDS = {kind.value: kind for kind in Kind}
+_PURPOSES = {purpose.value: purpose for purpose in Purpose}
 
 
 @dataclass(frozen=True)
@@ -101,8 +104,8 @@ def histories(db: Db, project: int, pks: list[int]) -> dict[int, History]:
         pk: History(pk, bool(content), version, set_aside) for pk, content, version in db.execute(sql, listed)
     }
     of_items = "WHERE item IN (SELECT value FROM json_each(?)) ORDER BY seq"
-    for row in db.execute(f"SELECT * FROM visible_labels {of_items}", listed):
-        found[row["item"]].labels.append(_label_from(row))
+    for item, label in _labels(db, of_items, listed):
+        found[item].labels.append(label)
     for row in db.execute(f"SELECT * FROM visible_adjudications {of_items}", listed):
         found[row["item"]].adjudications.append(_adjudication_from(row))
     return found
@@ -112,19 +115,16 @@ def history(db: Db, project: int, item: int) -> History:
     return histories(db, project, [item])[item]
 
 
-def _label_from(row: sqlite3.Row) -> Label:
-    return Label(
-        seq=row["seq"],
-        person=row["person"],
-        answers=json.loads(row["answers"]),
-        rubric_version=row["rubric_version"],
-        kind=Kind(row["kind"]),
-        flagged=bool(row["flagged"]),
-        note=row["note"],
-        blind=bool(row["blind"]),
-        purpose=Purpose(row["purpose"]),
-        imported=row["import_id"] is not None,
-    )
+def _labels(db: Db, where: str, parameters: list[str]) -> Iterator[tuple[int, Label]]:
+    """With their items. An export reads a million, and most of them repeat a few answers."""
+    parse = lru_cache(json.loads)
+    sql = f"""SELECT item, seq, person, answers, rubric_version, kind, flagged, note, blind, purpose,
+                     import_id FROM visible_labels {where}"""
+    for item, seq, person, answers, version, kind, flag, note, blind, purpose, source in db.execute(
+        sql, parameters
+    ):
+        marks = bool(flag), note, bool(blind), _PURPOSES[purpose], source is not None
+        yield item, Label(seq, person, parse(answers), version, _KINDS[kind], *marks)
 
 
 def _adjudication_from(row: sqlite3.Row) -> Adjudication:

@@ -12,10 +12,11 @@ from annotation.core.project import Project
 from annotation.core.records import LabelledBy
 from annotation.core.release import Edition, Facts, Release
 from annotation.core.split import Placed, Split
+from db import people
 from db.connection import Db, scalar, to_json
 from db.labels import TABLES
 
-DISCARD_ROWS = 2000
+DISCARD_ROWS = 250
 _COLUMNS = "id, name, sha256, dev, test, rubric_version, test_share, seed, created_at, hashes"
 _SEALED = "FROM releases WHERE project = ? AND sha256 IS NOT NULL"
 _ON_SIDE = "FROM release_items WHERE release = ?1 AND split = coalesce(?2, split)"
@@ -43,7 +44,28 @@ def of_project(db: Db, project: int) -> list[Release]:
 
 
 def facts(db: Db, release: int) -> Facts:
-    return Facts.from_json(json.loads(scalar(db, "SELECT facts FROM releases WHERE id = ?", release)))
+    return Facts.from_json(_with_people(_stored_facts(db, release), people.names(db)))
+
+
+def has_lost_a_name(db: Db, release: Release) -> bool:
+    """Whether an annotator's name was removed since. Its editions with names then have other hashes."""
+    removed = db.execute("SELECT person FROM removed_names WHERE removed_at >= ?", [release.created_at])
+    since = {row[0] for row in removed}
+    return bool(since) and not since.isdisjoint(dict(_stored_facts(db, release.id)["pseudonyms"]))
+
+
+def _stored_facts(db: Db, release: int) -> Any:
+    return json.loads(scalar(db, "SELECT facts FROM releases WHERE id = ?", release))
+
+
+def _with_people(facts: dict[str, Any], called: dict[Any, Any]) -> dict[str, Any]:
+    """People are stored by id and read by name, so that a name can be removed from what never changes."""
+    pairs = [(called[person], pseudonym) for person, pseudonym in dict(facts["pseudonyms"]).items()]
+    contributors = {
+        key: [one | {"name": one["name"] and called[one["name"]]} for one in facts[key]]
+        for key in ("annotators", "adjudicators")
+    }
+    return facts | contributors | {"pseudonyms": pairs}
 
 
 def placed(db: Db, project: int) -> list[Placed]:
@@ -68,9 +90,10 @@ def add_entries(db: Db, release: int, entries: Iterable[Entry]) -> None:
 
 def seal(db: Db, release: int, hashes: dict[str, str], frozen: Facts) -> None:
     dev, test = (sum(counts[split] for counts in frozen.labels.values()) for split in Split)
+    stored = _with_people(frozen.to_json(), {name: person for person, name in people.names(db).items()})
     db.execute(
         "UPDATE releases SET sha256 = ?, hashes = ?, dev = ?, test = ?, facts = ? WHERE id = ?",
-        [hashes[Edition().key], to_json(hashes), dev, test, to_json(frozen.to_json()), release],
+        [hashes[Edition().key], to_json(hashes), dev, test, to_json(stored), release],
     )
 
 
@@ -120,4 +143,5 @@ def labelled_by(db: Db, task: Task, seqs: list[int]) -> dict[int, LabelledBy]:
     """What its import said of each of these labels or adjudications; one that was typed in has no entry."""
     sql = f"""SELECT t.seq, i.labelled_by FROM json_each(?) j CROSS JOIN {TABLES[task]} t ON t.seq = j.value
               JOIN imports i ON i.id = t.import_id"""
-    return {seq: LabelledBy(kind) for seq, kind in db.execute(sql, [to_json(seqs)])}
+    kinds = {kind.value: kind for kind in LabelledBy}
+    return {seq: kinds[kind] for seq, kind in db.execute(sql, [to_json(seqs)])}

@@ -33,14 +33,17 @@ def free_port() -> int:
         return int(listener.getsockname()[1])
 
 
-def launch_chromium(playwright: "Playwright") -> "Browser":
+def launch_chromium(playwright: "Playwright", *flags: str) -> "Browser":
     """The one on the PATH, else Playwright's own."""
     path = shutil.which("chromium") or shutil.which("chromium-browser")
-    return playwright.chromium.launch(executable_path=path, args=CHROMIUM_FLAGS)
+    return playwright.chromium.launch(executable_path=path, args=[*CHROMIUM_FLAGS, *flags])
 
 
 class Server:
     """A server on a free port, in `folder`. It can be killed and started again on the same one."""
+
+    health_path = "/health"
+    start_seconds = START_SECONDS
 
     def __init__(
         self, folder: Path, command: Sequence[str] = (*COMMAND, "serve"), port_option: str = "--port"
@@ -74,10 +77,10 @@ class Server:
                 stdin=subprocess.DEVNULL,
             )
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        deadline = time.monotonic() + START_SECONDS
+        deadline = time.monotonic() + self.start_seconds
         while self._process.poll() is None and time.monotonic() < deadline:
             try:
-                direct.open(f"{self.url}/health", timeout=5).close()
+                direct.open(f"{self.url}{self.health_path}", timeout=5).close()
             except OSError:
                 time.sleep(0.1)
             else:

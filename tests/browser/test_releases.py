@@ -97,3 +97,12 @@ def test_the_gold_page_downloads_a_dataset_folder(as_admin):
     choose(page, "Format", "Dataset folder (.zip)")
     with zipfile.ZipFile(download(page, "zip").path()) as archive:
         assert len(archive.read("inspect/gold.jsonl").splitlines()) == 16
+
+    later = []
+    page.on("download", lambda started: later.append(started))
+    choose(page, "Format", "CSV")
+    expect(page.locator(".st-key-download-csv")).to_be_visible()
+    with page.expect_download() as again:
+        page.get_by_role("link", name="-gold.zip again").click()
+    assert later == [again.value]
+    assert zipfile.is_zipfile(again.value.path())

@@ -8,7 +8,15 @@ from PIL import Image
 
 from annotation.core.records import Mapping, Problem, Record, Source
 from annotation.core.rubric import Option, Question, Rubric
+from annotation.formats.exports.export_job import ExportJob
+from annotation.formats.exports.export_lines import export_lines
+from annotation.formats.exports.writing import write_job
 from annotation.formats.records.reading import Reading, open_records
+
+
+def write_export(path, what, rubric, items, images=()):
+    lines = (line for exported in items for line in export_lines(what, rubric, exported))
+    return write_job(path, ExportJob(what, rubric, lines, {one.sha256: one for one in images}.__getitem__))
 
 
 def options(*ids):

@@ -10,9 +10,10 @@ from hypothesis import strategies as st
 from annotation.core.errors import BadInput
 from annotation.core.item import Image, Item, text_message
 from annotation.core.records import Exported, Source, Verdict, Vote
-from annotation.formats.exports.writing import EXPORT_SUFFIXES, write_export
+from annotation.formats.exports.writing import EXPORT_SUFFIXES
 from annotation.formats.records.mapping import guess_mapping
 from annotation.formats.records.reading import list_columns
+from tests.formats.conftest import write_export
 
 each_format = pytest.mark.parametrize("suffix", EXPORT_SUFFIXES)
 REFUSAL, COMPLIANCE = {"outcome": "refusal"}, {"outcome": "compliance"}
@@ -61,7 +62,7 @@ def export(tmp_path_factory, every_question, image):
 
     def export(what, suffix, *items):
         path = folder / f"{what}{suffix}"
-        write_export(path, what, every_question, lambda: iter(items), {image.sha256: image}.__getitem__)
+        write_export(path, what, every_question, items, [image])
         return path
 
     return export
@@ -109,7 +110,7 @@ def test_the_lines_are_counted_and_a_flag_alone_is_no_label(
     tmp_path, every_question, read, suffix, what, lines
 ):
     path = tmp_path / f"out{suffix}"
-    assert write_export(path, what, every_question, lambda: [AGREED, ADJUDICATED], {}.__getitem__) == lines
+    assert write_export(path, what, every_question, [AGREED, ADJUDICATED]) == lines
     assert len(read(path).records) == lines
 
 
@@ -216,7 +217,7 @@ def test_a_failed_export_leaves_the_earlier_file_and_nothing_else(tmp_path, ever
     path = tmp_path / "gold.jsonl"
     path.write_text("earlier")
     with pytest.raises(BadInput, match=r"gold\.jsonl cannot be written: No space"):
-        write_export(path, "gold", every_question, items, {}.__getitem__)
+        write_export(path, "gold", every_question, items())
     assert (list(tmp_path.iterdir()), path.read_text()) == ([path], "earlier")
 
 
@@ -225,7 +226,7 @@ def test_a_failed_export_leaves_the_earlier_file_and_nothing_else(tmp_path, ever
 )
 def test_an_unusable_path_is_refused(tmp_path, every_question, name, cause):
     with pytest.raises(BadInput, match=cause):
-        write_export(tmp_path / name, "gold", every_question, list, {}.__getitem__)
+        write_export(tmp_path / name, "gold", every_question, [])
 
 
 TEXT = st.text(st.sampled_from("a1 ,;\t\r\n\"'=-[{.") | st.characters(codec="utf-8"), max_size=8)

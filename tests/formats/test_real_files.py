@@ -6,8 +6,9 @@ import pytest
 
 from annotation.core.item import digest
 from annotation.core.records import Exported
-from annotation.formats.exports.writing import EXPORT_SUFFIXES, write_export
+from annotation.formats.exports.writing import EXPORT_SUFFIXES
 from annotation.formats.rubrics.rubric_file import built_in_rubric, rubric_from_labels
+from tests.formats.conftest import write_export
 
 
 def part_types(result):
@@ -69,5 +70,5 @@ def test_agent_transcripts_are_read_and_survive_an_export(read, real_data, every
     assert (len(set(result.ids)), sum(len(item.messages) for item in result.items)) == (100, 2_962)
     assert part_types(result)["tool_call"] == part_types(result)["tool_result"] == 621
     exported = [Exported(item, "pending", None, [], []) for item in result.items]
-    write_export(tmp_path / f"items{suffix}", "items", every_question, lambda: exported, {}.__getitem__)
+    write_export(tmp_path / f"items{suffix}", "items", every_question, exported)
     assert read(tmp_path / f"items{suffix}").items == result.items

@@ -2,19 +2,22 @@
 
 import json
 import zipfile
-from collections.abc import Iterator
+from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import IO
 
 from annotation.core.errors import BadInput
 from annotation.formats.exports import dataset_layout as layout
 from annotation.formats.exports.export_inspect import inspect_sample
 from annotation.formats.exports.export_job import ExportJob
-from annotation.formats.exports.export_lines import Line, with_images
-from annotation.formats.exports.export_parquet import schema_of, write_lines
-from annotation.formats.exports.export_text import json_line, write_json_lines
+from annotation.formats.exports.export_lines import with_images
+from annotation.formats.exports.export_parquet import ParquetRows
+from annotation.formats.exports.export_text import json_line
+from annotation.formats.exports.spool import Spool
 from annotation.formats.rubrics.rubric_file import rubric_yaml
+from annotation.formats.tables.table import Cells
 
 _NO_RELEASE = """# Gold labels
 
@@ -40,23 +43,14 @@ def write_folder(folder: Path, job: ExportJob) -> int:
     if job.what != "gold":
         raise BadInput(f"A dataset folder holds gold. Export {job.what} as .jsonl, .csv, .xlsx or .parquet.")
     folder.mkdir()
-    count = write_json_lines(folder / layout.GOLD, job)
-    if not count:
+    sizes = _write_data(folder, job)
+    if not sizes:
         raise BadInput("There is no gold yet, and an empty dataset cannot be opened. Label some items first.")
-    # One schema for all parts, or `datasets` would refuse them.
-    schema, parts = schema_of(job), sorted({_part(line) for line in job.lines()})
-    for part in parts:
-        table, samples = folder / layout.parquet_file(part), folder / layout.inspect_file(part)
-        for path in (table, samples):
-            path.parent.mkdir(exist_ok=True)
-        write_lines(table, job, schema, _lines(job, part))
-        with samples.open("xb") as file:
-            file.writelines(json_line(inspect_sample(with_images(x, job.image))) for x in _lines(job, part))
-    (folder / layout.CARD).write_bytes(_readme(job, parts).encode())
+    (folder / layout.CARD).write_bytes(_readme(job, sorted(sizes)).encode())
     (folder / layout.RUBRIC).write_bytes(rubric_yaml(job.rubric).encode())
     if job.stamp:
         (folder / layout.STAMP).write_text(json.dumps(asdict(job.stamp), indent=2) + "\n", encoding="ascii")
-    return count
+    return sum(sizes.values())
 
 
 def write_zip(path: Path, job: ExportJob) -> int:
@@ -70,12 +64,30 @@ def write_zip(path: Path, job: ExportJob) -> int:
     return count
 
 
-def _part(line: Line) -> str:
-    return str(line["split"] or layout.UNSPLIT)
+def _write_data(folder: Path, job: ExportJob) -> dict[str, int]:
+    """Returns the number of lines in each part."""
+    # One schema for all parts, or `datasets` would refuse them.
+    table = ParquetRows(job)
+    rows: dict[str, Spool[Cells]] = {}
+    samples: dict[str, IO[bytes]] = {}
+    with ExitStack() as files:
+        gold = files.enter_context((folder / layout.GOLD).open("xb"))
+        for line in job.lines:
+            part, whole = line["split"] or layout.UNSPLIT, with_images(line, job.image)
+            if part not in rows:
+                rows[part] = files.enter_context(Spool(folder))
+                samples[part] = files.enter_context(_new(folder / layout.inspect_file(part)).open("xb"))
+            gold.write(json_line(whole, sort_keys=job.stamp is not None))
+            samples[part].write(json_line(inspect_sample(whole)))
+            table.add(line, rows[part])
+        for part, spooled in rows.items():
+            table.write(_new(folder / layout.parquet_file(part)), spooled)
+    return {part: len(spooled) for part, spooled in rows.items()}
 
 
-def _lines(job: ExportJob, part: str) -> Iterator[Line]:
-    return (line for line in job.lines() if _part(line) == part)
+def _new(path: Path) -> Path:
+    path.parent.mkdir(exist_ok=True)
+    return path
 
 
 def _readme(job: ExportJob, parts: list[str]) -> str:

@@ -1,7 +1,7 @@
 """Writes an Excel workbook in which text stays text, however it begins and however long it is."""
 
 import re
-from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -15,6 +15,7 @@ from annotation.formats import limits
 from annotation.formats.exports.export_job import ExportJob
 from annotation.formats.exports.export_table import continuation, table_columns
 from annotation.formats.exports.formulas import keep_apostrophes
+from annotation.formats.exports.spool import Spool
 from annotation.formats.tables.table import Cells
 
 # Excel counts a cell in UTF-16 units.
@@ -28,12 +29,28 @@ _INSTEAD = "Export as .parquet, .jsonl or .csv."
 
 
 def write_excel(path: Path, job: ExportJob) -> int:
-    columns = _columns(job)
+    most_pieces: dict[str, int] = {}
+    with Spool[Cells](path.parent) as rows:
+        for row in job.rows():
+            if len(rows) == MOST_ROWS:
+                raise BadInput(f"An Excel sheet holds at most {MOST_ROWS:,} rows. {_INSTEAD}")
+            cells = {}
+            for column, cell in row.items():
+                pieces = _pieces(cell)
+                if len(pieces) > most_pieces.setdefault(column, 1):
+                    most_pieces[column] = len(pieces)
+                for number, piece in enumerate(pieces, 1):
+                    cells[continuation(column, number) if number > 1 else column] = piece
+            rows.add(cells)
+        _write_book(path, job.what, _columns(job, most_pieces), rows)
+        return len(rows)
+
+
+def _write_book(path: Path, title: str, columns: list[str], rows: Iterable[Cells]) -> None:
     places = {column: place for place, column in enumerate(columns)}
-    count = 0
-    with TemporaryDirectory(prefix="goldlabel-") as scratch:
+    with TemporaryDirectory(dir=path.parent, prefix=".goldlabel-") as scratch:
         book = Workbook(path, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
-        sheet = book.add_worksheet(job.what)
+        sheet = book.add_worksheet(title)
         # The text format keeps a cell text even after somebody has edited it.
         text, heading = (book.add_format({"num_format": "@", "bold": bold}) for bold in (False, True))
         sheet.freeze_panes(1, 1)
@@ -41,12 +58,11 @@ def write_excel(path: Path, job: ExportJob) -> int:
             sheet.set_column(place, place, 60 if column in ("prompt", "response", "messages") else 18)
             sheet.write_string(0, place, column, heading)
         try:
-            for count, row in enumerate(job.rows(), 1):
-                for column, cell in _cells(row).items():
-                    _write(sheet, count, places[column], cell, text)
+            for number, row in enumerate(rows, 1):
+                for column, cell in row.items():
+                    _write(sheet, number, places[column], cell, text)
         finally:
             _close(book)
-    return count
 
 
 def _close(book: Any) -> None:
@@ -56,29 +72,15 @@ def _close(book: Any) -> None:
         raise error.args[0] from None
 
 
-def _columns(job: ExportJob) -> list[str]:
+def _columns(job: ExportJob, pieces: dict[str, int]) -> list[str]:
     """A table's own columns, then those in which long cells continue."""
-    pieces: Counter[str] = Counter()
-    for count, row in enumerate(job.rows(), 1):
-        if count > MOST_ROWS:
-            raise BadInput(f"An Excel sheet holds at most {MOST_ROWS:,} rows. {_INSTEAD}")
-        for column, cell in row.items():
-            pieces[column] = max(pieces[column], len(_pieces(cell)))
-    columns = table_columns(job.what, job.rubric, [dict(pieces)])
-    columns += [continuation(one, number) for one in columns for number in range(2, pieces[one] + 1)]
+    columns = table_columns(job.what, job.rubric, pieces)
+    columns += [continuation(one, number) for one in columns for number in range(2, pieces.get(one, 1) + 1)]
     if len(columns) > limits.MAX_COLUMNS:
         raise BadInput(f"The sheet would have more than {limits.MAX_COLUMNS:,} columns. {_INSTEAD}")
     if unfit := next((column for column in columns if len(_pieces(column)) > 1), None):
         raise BadInput(f"An Excel cell cannot hold the column's name {shorten(unfit)!r}. {_INSTEAD}")
     return columns
-
-
-def _cells(row: Cells) -> Cells:
-    return {
-        continuation(column, number) if number > 1 else column: piece
-        for column, cell in row.items()
-        for number, piece in enumerate(_pieces(cell), 1)
-    }
 
 
 def _pieces(cell: object) -> list[Any]:
@@ -87,6 +89,8 @@ def _pieces(cell: object) -> list[Any]:
     if isinstance(cell, bool) or (isinstance(cell, int | float) and _PLAIN_NUMBER.fullmatch(repr(cell))):
         return [cell]
     text = keep_apostrophes(field_text(cell))
+    if len(text) <= CELL_UNITS // 2 and "_x" not in text:
+        return [text]
     pieces = []
     for part in _MISTAKEN.split(text) if "_x" in text else [text]:
         units = len(part) if part.isascii() else len(part.encode("utf-16-le")) // 2

@@ -1,6 +1,6 @@
-"""What a writer is given: lines that it may walk more than once, and their images."""
+"""What a writer is given: the lines, which it walks once, and their images."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from annotation.core.item import Image
@@ -13,18 +13,17 @@ from annotation.formats.tables.table import Cells
 
 @dataclass(frozen=True)
 class ExportJob:
-    """`lines` refer to images by hash, and are the same on every call. A release has `stamp` and `card`."""
+    """`lines` refer to images by hash. A release has `stamp` and `card`."""
 
     what: What
     rubric: Rubric
-    lines: Callable[[], Iterable[Line]]
+    lines: Iterator[Line]
     image: Callable[[str], Image]
     stamp: Stamp | None = None
     card: str | None = None
 
     def whole_lines(self) -> Iterator[Line]:
-        return (with_images(line, self.image) for line in self.lines())
+        return (with_images(line, self.image) for line in self.lines)
 
-    def rows(self, *, whole: bool = True) -> Iterator[Cells]:
-        """Rows that are not whole lack their images, which is enough to find the columns."""
-        return (line_to_row(line, self.rubric) for line in (self.whole_lines() if whole else self.lines()))
+    def rows(self) -> Iterator[Cells]:
+        return (line_to_row(line, self.rubric) for line in self.whole_lines())

@@ -1,6 +1,7 @@
 """The lines of each kind of export, as JSON objects. Every format is written from these."""
 
 from collections.abc import Callable, Iterator
+from operator import itemgetter
 from typing import Any, Literal
 
 from annotation.core.item import Image
@@ -75,7 +76,9 @@ def with_images(line: Line, image: Callable[[str], Image]) -> Line:
 
 
 def replace_images(line: Line, replacement: Callable[[Line], Line]) -> Line:
-    if "messages" not in line:
+    if not any(
+        part["type"] == "image" for message in line.get("messages", ()) for part in message["content"]
+    ):
         return line
     messages = [
         message | {"content": [replacement(p) if p["type"] == "image" else p for p in message["content"]]}
@@ -87,4 +90,4 @@ def replace_images(line: Line, replacement: Callable[[Line], Line]) -> Line:
 def renamed(line: Line, names: dict[str, str]) -> Line:
     """A gold line with other names on its votes. They are sorted anew, so that the order tells nothing."""
     votes = [vote | {"annotator": names[vote["annotator"]]} for vote in line["votes"]]
-    return line | {"votes": sorted(votes, key=lambda vote: vote["annotator"])}
+    return line | {"votes": sorted(votes, key=itemgetter("annotator"))}

@@ -2,18 +2,19 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable
 from pathlib import Path
+from types import NoneType
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from annotation.core.item import Image, field_text, image_hashes
+from annotation.core.item import Image, field_text
 from annotation.formats import limits
 from annotation.formats.exports.export_job import ExportJob
 from annotation.formats.exports.export_lines import Line, replace_images
 from annotation.formats.exports.export_table import IMAGES, line_to_row, table_columns
+from annotation.formats.exports.spool import Spool
 from annotation.formats.tables.table import Cells
 
 _GROUP_ROWS = 2000
@@ -25,55 +26,80 @@ _IMAGE_TYPE = pa.list_(pa.struct([("bytes", pa.binary()), ("path", pa.string())]
 _IMAGE_FEATURE = {"huggingface": json.dumps({"info": {"features": {IMAGES: [{"_type": "Image"}]}}})}
 
 
+class ParquetRows:
+    """Gathers rows, for one file or several, until their common schema is known."""
+
+    def __init__(self, job: ExportJob) -> None:
+        self._job = job
+        self._kinds: defaultdict[str, set[type]] = defaultdict(set)
+        self._has_images = False
+
+    def add(self, line: Line, rows: Spool[Cells]) -> None:
+        """In `messages`, an image is its position in the row's images, which stay hashes until `write`."""
+        hashes: list[str] = []
+
+        def position(part: Line) -> Line:
+            hashes.append(part["sha256"])
+            media_type = self._job.image(part["sha256"]).media_type
+            return {"type": "image", "index": len(hashes) - 1, "media_type": media_type}
+
+        row = line_to_row(replace_images(line, position), self._job.rubric)
+        for column, cell in row.items():
+            kind = type(cell)
+            self._kinds[column].add(str if kind is int and not -(2**63) <= cell < 2**63 else kind)
+        if hashes:
+            row[IMAGES], self._has_images = hashes, True
+        rows.add(row)
+
+    def write(self, path: Path, rows: Spool[Cells]) -> None:
+        schema = self._schema()
+        texts = {field.name for field in schema if pa.types.is_string(field.type)}
+        group: list[Cells] = []
+        size = 0
+        with path.open("xb") as file, pq.ParquetWriter(file, schema, compression="zstd") as writer:
+            for row in rows:
+                for column, cell in row.items():
+                    if cell is not None and column in texts:
+                        row[column] = text = field_text(cell)
+                        size += len(text)
+                if self._has_images:
+                    images = [self._job.image(sha256) for sha256 in row.get(IMAGES, ())]
+                    row[IMAGES] = [{"bytes": image.data, "path": _file_name(image)} for image in images]
+                    size += sum(len(image.data) for image in images)
+                group.append(row)
+                if len(group) >= _GROUP_ROWS or size >= _GROUP_BYTES:
+                    writer.write_table(_table(group, schema))
+                    group, size = [], 0
+            if group:
+                writer.write_table(_table(group, schema))
+
+    def _schema(self) -> Any:
+        """A column is text unless all its values are of one plain type."""
+        fields = []
+        for column in table_columns(self._job.what, self._job.rubric, self._kinds):
+            found = {float} if column in _ALWAYS_NUMBERS else self._kinds.get(column, set()) - {NoneType}
+            fields.append((column, _TYPES.get(found.pop(), pa.string()) if len(found) == 1 else pa.string()))
+        if self._has_images:
+            return pa.schema([*fields, (IMAGES, _IMAGE_TYPE)], _IMAGE_FEATURE)
+        return pa.schema(fields)
+
+
 def write_parquet(path: Path, job: ExportJob) -> int:
-    return write_lines(path, job, schema_of(job), job.lines())
+    table = ParquetRows(job)
+    with Spool[Cells](path.parent) as rows:
+        for line in job.lines:
+            table.add(line, rows)
+        table.write(path, rows)
+        return len(rows)
 
 
-def schema_of(job: ExportJob) -> Any:
-    """A column is text unless all its values are of one plain type."""
-    kinds: defaultdict[str, set[type]] = defaultdict(set)
-    has_images = False
-    for line in job.lines():
-        has_images = has_images or any(image_hashes(line.get("messages", [])))
-        for column, cell in line_to_row(line, job.rubric).items():
-            fits = not isinstance(cell, int) or -(2**63) <= cell < 2**63
-            kinds[column].update([] if cell is None else [type(cell) if fits else str])
-    fields = []
-    for column in table_columns(job.what, job.rubric, [dict(kinds)]):
-        found = {float} if column in _ALWAYS_NUMBERS else kinds[column]
-        fields.append((column, _TYPES.get(found.pop(), pa.string()) if len(found) == 1 else pa.string()))
-    return pa.schema([*fields, (IMAGES, _IMAGE_TYPE)], _IMAGE_FEATURE) if has_images else pa.schema(fields)
-
-
-def write_lines(path: Path, job: ExportJob, schema: Any, lines: Iterable[Line]) -> int:
-    texts = {field.name for field in schema if pa.types.is_string(field.type)}
-    group: list[Cells] = []
-    count = size = 0
-    with path.open("xb") as file, pq.ParquetWriter(file, schema, compression="zstd") as writer:
-        for line in lines:
-            row, images = _row(line, job)
-            row |= {name: field_text(row[name]) for name in texts if row.get(name) is not None}
-            row[IMAGES] = [{"bytes": image.data, "path": _file_name(image)} for image in images]
-            group.append(row)
-            count += 1
-            size += sum(len(row.get(name) or "") for name in texts) + sum(len(one.data) for one in images)
-            if len(group) >= _GROUP_ROWS or size >= _GROUP_BYTES:
-                writer.write_table(pa.Table.from_pylist(group, schema))
-                group, size = [], 0
-        if group:
-            writer.write_table(pa.Table.from_pylist(group, schema))
-    return count
-
-
-def _row(line: Line, job: ExportJob) -> tuple[Cells, list[Image]]:
-    """In `messages`, an image is its position in the row's images."""
-    images: list[Image] = []
-
-    def position(part: Line) -> Line:
-        images.append(job.image(part["sha256"]))
-        return {"type": "image", "index": len(images) - 1, "media_type": images[-1].media_type}
-
-    return line_to_row(replace_images(line, position), job.rubric), images
+def _table(rows: list[Cells], schema: Any) -> Any:
+    """`Table.from_pylist` looks for every column in every row, and with many people most are empty."""
+    columns: dict[str, list[Any]] = {name: [None] * len(rows) for name in schema.names}
+    for number, row in enumerate(rows):
+        for column, cell in row.items():
+            columns[column][number] = cell
+    return pa.Table.from_pydict(columns, schema)
 
 
 def _file_name(image: Image) -> str:

@@ -3,11 +3,13 @@
 import json
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 from annotation.core.errors import BadInput
 from annotation.core.item import text_message
 from annotation.core.rubric import Rubric
+from annotation.formats import limits
 from annotation.formats.exports.export_lines import Line, What, replace_images
 from annotation.formats.exports.formulas import unescape
 from annotation.formats.tables.table import Cells
@@ -31,6 +33,8 @@ PREFIXES = ("answer.", "vote.", "meta.")
 DETAILS = ("vote_details", "meta_types", "answer_types")
 # Only in Parquet.
 IMAGES = "images"
+# A spreadsheet saves true as TRUE.
+_CONSTANTS = {"": None, "true": True, "TRUE": True, "false": False, "FALSE": False}
 _EXCEL_CODE = re.compile(r"_(?=x[0-9A-Fa-f]{4})")
 _CONTINUATION = re.compile(r"continued\.(\d{1,5})\.(.+)", re.DOTALL)
 
@@ -40,41 +44,49 @@ def continuation(column: str, number: int) -> str:
     return f"continued.{number}.{column}"
 
 
+@lru_cache(limits.MAX_COLUMNS)
 def is_own_column(what: What, column: str) -> bool:
     named = (*FIRST_COLUMNS[what], *LAST_COLUMNS[what], *DETAILS)
     return column in named or column.startswith(PREFIXES) or bool(_CONTINUATION.fullmatch(column))
 
 
-def table_columns(what: What, rubric: Rubric, rows: Iterable[Cells]) -> list[str]:
+def table_columns(what: What, rubric: Rubric, used: Iterable[str]) -> list[str]:
+    """`used` are the columns of all rows, in the order in which they first appear."""
     seen: dict[str, None] = {}
     if what in ("gold", "labels"):
         seen.update(dict.fromkeys(_column("answer.", question.id) for question in rubric.questions))
-    for row in rows:
-        seen.update(dict.fromkeys(row))
+    seen.update(dict.fromkeys(used))
     answers, votes, metadata = ([name for name in seen if name.startswith(prefix)] for prefix in PREFIXES)
     details = [name for name in DETAILS if name in seen]
     return [*FIRST_COLUMNS[what], *answers, *sorted(votes), *metadata, *LAST_COLUMNS[what], *details]
 
 
 def line_to_row(line: Line, rubric: Rubric) -> Cells:
-    row = {key: line[key] for key in line if key not in ("messages", "answers", "votes", "metadata")}
-    if "messages" in line:
-        row |= _content_cells(line["messages"])
-    row |= {_column("answer.", question): answer for question, answer in line.get("answers", {}).items()}
-    details = {}
-    for vote in line.get("votes", []):
+    row = dict(line)
+    answers, votes, metadata = row.pop("answers", {}), row.pop("votes", ()), row.pop("metadata", {})
+    if "messages" in row:
+        row |= _content_cells(row.pop("messages"))
+    details, types, texts = {}, {}, {}
+    for question, answer in answers.items():
+        row[_column("answer.", question)] = answer
+        if _answer(answer) != answer:
+            texts[question] = "text"
+    main = rubric.main.id
+    for vote in votes:
         row[_column("vote.", vote["annotator"])] = vote["label"]
-        further = {question: one for question, one in vote["answers"].items() if question != rubric.main.id}
-        more = {"answers": further, "note": vote["note"], "flagged": vote["flagged"]}
-        if any(more.values()):
+        further = dict(vote["answers"])
+        further.pop(main, None)
+        if further or vote["note"] or vote["flagged"]:
+            more = {"answers": further, "note": vote["note"], "flagged": vote["flagged"]}
             details[vote["annotator"]] = {key: value for key, value in more.items() if value}
-    types = {}
-    for key, value in line.get("metadata", {}).items():
+    for key, value in metadata.items():
         row[_column("meta.", key)] = value
         if value == "" or not isinstance(value, str):
             types[key] = "text" if value == "" else "json"
-    texts = {question: "text" for question, one in line.get("answers", {}).items() if _answer(one) != one}
-    return row | {name: value for name, value in zip(DETAILS, (details, types, texts), strict=True) if value}
+    for name, value in zip(DETAILS, (details, types, texts), strict=True):
+        if value:
+            row[name] = value
+    return row
 
 
 def row_as_text(cells: Cells, *, from_spreadsheet: bool) -> Cells:
@@ -174,6 +186,7 @@ def _content_cells(messages: list[Any]) -> Cells:
     return {"messages": messages}
 
 
+@lru_cache(limits.MAX_COLUMNS)
 def _column(prefix: str, name: str) -> str:
     # Readers trim a header, and Excel takes _x0041_ for a letter, so such a name goes in quotes.
     if name != name.strip() or name.startswith('"') or _EXCEL_CODE.search(name):
@@ -182,14 +195,13 @@ def _column(prefix: str, name: str) -> str:
 
 
 def _prefixed(row: Cells, prefix: str) -> Cells:
-    named = ((column.removeprefix(prefix), row[column]) for column in row if column.startswith(prefix))
+    named = [(column.removeprefix(prefix), row[column]) for column in row if column.startswith(prefix)]
     return {_typed(name) if name.startswith('"') else name: cell for name, cell in named}
 
 
 def _typed(cell: str) -> Any:
     try:
-        # A spreadsheet saves true as TRUE.
-        return parse_json(cell.lower() if cell in ("TRUE", "FALSE") else cell or "null")
+        return _CONSTANTS[cell] if cell in _CONSTANTS else parse_json(cell)
     except json.JSONDecodeError:
         return cell
 

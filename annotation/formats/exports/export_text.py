@@ -9,14 +9,22 @@ from annotation.formats.exports.export_job import ExportJob
 from annotation.formats.exports.export_lines import Line
 from annotation.formats.exports.export_table import table_columns
 from annotation.formats.exports.formulas import escape
+from annotation.formats.exports.spool import Spool
+from annotation.formats.tables.table import Cells
+
+_ENCODERS = {
+    sort_keys: json.JSONEncoder(ensure_ascii=False, sort_keys=sort_keys, check_circular=False)
+    for sort_keys in (False, True)
+}
 
 
 def json_line(line: Line, *, sort_keys: bool = True) -> bytes:
     """With sorted keys, these are the bytes that a release's hash is of: they must never change."""
-    text = json.dumps(line, ensure_ascii=False, sort_keys=sort_keys)
-    # JSON allows these raw, but str.splitlines and some editors break the line there.
-    for separator in "\x85\u2028\u2029":
-        text = text.replace(separator, f"\\u{ord(separator):04x}")
+    text = _ENCODERS[sort_keys].encode(line)
+    if not text.isascii():
+        # JSON allows these raw, but str.splitlines and some editors break the line there.
+        for separator in "\x85\u2028\u2029":
+            text = text.replace(separator, f"\\u{ord(separator):04x}")
     return text.encode() + b"\n"
 
 
@@ -30,14 +38,19 @@ def write_json_lines(path: Path, job: ExportJob) -> int:
 
 
 def write_csv(path: Path, job: ExportJob) -> int:
-    columns = table_columns(job.what, job.rubric, job.rows(whole=False))
-    count = 0
+    seen: Cells = {}
     # No byte-order mark: with one, Python's csv module calls the first column "\ufeffid".
-    with path.open("x", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(map(escape, columns))
+    with Spool[Cells](path.parent) as rows, path.open("x", encoding="utf-8", newline="") as file:
         for row in job.rows():
-            cells = map(row.get, columns)
-            writer.writerow(escape(cell) if isinstance(cell, str) else field_text(cell) for cell in cells)
-            count += 1
-    return count
+            seen |= dict.fromkeys(row)
+            rows.add(row)
+        places = {column: place for place, column in enumerate(table_columns(job.what, job.rubric, seen))}
+        writer = csv.writer(file)
+        writer.writerow(map(escape, places))
+        for row in rows:
+            # With a column for each of many people, most cells are empty.
+            cells = [""] * len(places)
+            for column, cell in row.items():
+                cells[places[column]] = escape(cell) if isinstance(cell, str) else field_text(cell)
+            writer.writerow(cells)
+        return len(rows)

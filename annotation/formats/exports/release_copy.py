@@ -23,6 +23,8 @@ from annotation.formats.tables.archive import Archive, save
 from annotation.formats.tables.detect import open_table
 from annotation.formats.tables.values import as_text
 
+_EMPTY = ("", None)
+
 
 @dataclass
 class Copy:
@@ -48,14 +50,14 @@ def read_copy(source: Source) -> Copy:
         raise BadInput(f"{source.name}: {error}") from None
 
 
-def _read_file(path: Path, visit: Callable[[Line], None] = lambda line: None) -> Copy:
+def _read_file(path: Path, visit: Callable[[Line, bytes], None] = lambda line, data: None) -> Copy:
     copy, content = Copy(), hashlib.sha256()
     for line in _gold_lines(path):
         if isinstance(line, Problem):
             copy.faults.append(f"{line.place}: {line.message}")
             continue
-        visit(line)
         data = json_line(line)
+        visit(line, data)
         content.update(data)
         copy.items += 1
         copy.lines[as_text(line.get("id"))] = hashlib.sha256(data).digest()
@@ -70,12 +72,15 @@ def _gold_lines(path: Path) -> Iterator[Line | Problem]:
         own = recognise(table, Mapping())
         if own is None or own.what != "gold":
             raise BadInput("This is no goldlabel export of gold, and only that has a hash.")
+        people = {column for column in table.columns if column.startswith("vote.")}
         for row in files.enter_context(closing(table.rows())):
             if isinstance(row, Problem) or not own.is_table:
                 yield row if isinstance(row, Problem) else row.cells
                 continue
+            # With many people most of these are empty, and then they say nothing.
+            cells = {name: one for name, one in row.cells.items() if one not in _EMPTY or name not in people}
             try:
-                yield row_to_gold(row_as_text(row.cells, from_spreadsheet=own.is_spreadsheet))
+                yield row_to_gold(row_as_text(cells, from_spreadsheet=own.is_spreadsheet))
             except BadInput as error:
                 yield Problem(row.place, str(error))
 
@@ -104,11 +109,11 @@ def _read_folder(folder: Path) -> Copy:
     tables = {layout.parquet_file(part): hashlib.sha256() for part in layout.PARTS}
     expected = tables | {layout.inspect_file(part): hashlib.sha256() for part in layout.PARTS}
 
-    def expect(line: Line) -> None:
+    def expect(line: Line, data: bytes) -> None:
         # An edited line may lack any key, or hold anything under it. Its hash will tell.
         with suppress(LookupError, TypeError):
             part = line["split"] or layout.UNSPLIT
-            expected[layout.parquet_file(part)].update(json_line(line))
+            expected[layout.parquet_file(part)].update(data)
             expected[layout.inspect_file(part)].update(json_line(inspect_sample(line)))
 
     copy = _read_file(folder / layout.GOLD, expect)
@@ -116,25 +121,29 @@ def _read_folder(folder: Path) -> Copy:
         copy.stamp = _stamp(folder / layout.STAMP)
         copy.faults += [] if copy.stamp else [f"{layout.STAMP} is damaged."]
     for name, content in expected.items():
-        if _hash_of(folder / name, is_table=name in tables) != content.hexdigest():
+        if not _holds(folder / name, content.hexdigest(), is_table=name in tables):
             copy.faults.append(f"{name} is missing, or does not hold what {layout.GOLD} does.")
     return copy
 
 
-def _hash_of(path: Path, *, is_table: bool) -> str | None:
-    """That of no lines for a file that is not there, and None for one that is damaged."""
+def _holds(path: Path, sha256: str, *, is_table: bool) -> bool:
+    """Whether its lines have that hash. A file that is not there has no lines."""
     content = hashlib.sha256()
     try:
         if path.exists() and is_table:
             copy = _read_file(path)
-            return None if copy.faults else copy.sha256
+            return not copy.faults and copy.sha256 == sha256
         if path.exists():
             with path.open("rb") as file:
+                if hashlib.file_digest(file, "sha256").hexdigest() == sha256:
+                    return True
+                # It may have been saved again with other spacing or line ends.
+                file.seek(0)
                 for line in file:
                     content.update(json_line(json.loads(line)))
     except (BadInput, OSError, ValueError, RecursionError):
-        return None
-    return content.hexdigest()
+        return False
+    return content.hexdigest() == sha256
 
 
 def _stamp(path: Path) -> Stamp | None:

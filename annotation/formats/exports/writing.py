@@ -1,45 +1,25 @@
 """Writes an export: whole or not at all, and an item at a time."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from annotation.core.errors import BadInput, shorten
-from annotation.core.item import Image
-from annotation.core.records import Exported
-from annotation.core.rubric import Rubric
 from annotation.formats.exports import dataset_layout
 from annotation.formats.exports.export_job import ExportJob
-from annotation.formats.exports.export_lines import Line, What, export_lines
+from annotation.formats.exports.export_lines import What
 from annotation.formats.exports.export_text import write_csv, write_json_lines
 
-__all__ = ["EXPORT_SUFFIXES", "GOLD_SUFFIXES", "What", "write_export", "write_job"]
+__all__ = ["EXPORT_SUFFIXES", "GOLD_SUFFIXES", "What", "write_job"]
 
 EXPORT_SUFFIXES: tuple[str, ...] = (".jsonl", ".csv", ".xlsx", ".parquet")
 # A zip holds a dataset folder, which only gold has.
 GOLD_SUFFIXES: tuple[str, ...] = (*EXPORT_SUFFIXES, ".zip")
 
 
-def write_export(
-    path: Path,
-    what: What,
-    rubric: Rubric,
-    items: Callable[[], Iterable[Exported]],
-    image: Callable[[str], Image],
-    *,
-    as_folder: bool = False,
-) -> int:
-    """Returns the number of lines, without a table's header. `items` must give the same each time."""
-
-    def lines() -> Iterator[Line]:
-        return (line for exported in items() for line in export_lines(what, rubric, exported))
-
-    return write_job(path, ExportJob(what, rubric, lines, image), as_folder=as_folder)
-
-
 def write_job(path: Path, job: ExportJob, *, as_folder: bool = False) -> int:
-    """A name without an ending means a dataset folder, as does `as_folder`."""
+    """Returns the number of lines. A name without an ending means a dataset folder, as does `as_folder`."""
     suffix = "" if as_folder else path.suffix.lower()
     write = _writer(path, suffix)
     try:

@@ -16,7 +16,7 @@ from annotation.formats.exports.export_lines import Line, export_lines, lines_wi
 from annotation.formats.exports.writing import EXPORT_SUFFIXES, GOLD_SUFFIXES, What, write_job
 from annotation.workflows.access import Actor, Scope, reading
 from annotation.workflows.exports.exported_items import batches
-from annotation.workflows.exports.release_hashes import names_behind
+from annotation.workflows.exports.release_hashes import names_behind, with_todays_names
 from annotation.workflows.gold_source import chosen_release
 from annotation.workflows.keeping import audit
 from db import files, items, releases, states
@@ -85,6 +85,7 @@ def _export_release(
     scope: Scope, release: Release, edition: Edition, what: What, path: Path, as_folder: bool
 ) -> Written:
     db, project = scope.db, scope.project.name
+    release = with_todays_names(db, release) if edition.names else release
     facts = releases.facts(db, release.id)
     names = names_behind(facts.pseudonyms)
 

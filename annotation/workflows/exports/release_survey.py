@@ -1,18 +1,22 @@
-"""A pass over gold, without its content, for what a release's split and data card need."""
+"""The one pass over gold: its lines, and what a release's split and data card need."""
 
 import hashlib
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from sys import intern
 
 from annotation.core.gold import State
-from annotation.core.item import digest
+from annotation.core.item import digest, image_hashes
 from annotation.core.label import Adjudication, Label, Task
 from annotation.core.people import PSEUDONYM
 from annotation.core.records import LabelledBy
 from annotation.core.release import Contributor
 from annotation.core.split import Candidate
+from annotation.formats.exports.export_lines import Line, export_lines
+from annotation.formats.exports.spool import Spool
 from annotation.workflows.access import Scope
-from db import files, items, labels, people, releases, states
+from annotation.workflows.exports.exported_items import batches
+from db import files, people, releases, states
 
 # The demo's own cast, whose answers a model wrote even where they were not imported.
 SYNTHETIC = "synthetic-"
@@ -22,7 +26,8 @@ SYNTHETIC = "synthetic-"
 class Survey:
     """`gold` is by item, in the order of the ids. The tallies are by name, then by `LabelledBy`."""
 
-    gold: dict[int, Candidate]
+    gold: dict[int, Candidate] = field(default_factory=dict)
+    with_images: int = 0
     adjudicated: int = 0
     self_adjudicated: int = 0
     guideline_unclear: int = 0
@@ -45,18 +50,18 @@ class Survey:
         return [Contributor(name, dict(self.finals[name])) for name in ordered]
 
 
-def survey(scope: Scope) -> Survey:
-    db, project = scope.db, scope.project
-    gold = states.gold_labels(db, project.id)
-    rows = (row for pks in items.batches(list(gold)) for row in items.by_pks(db, pks))
-    candidates = {row.pk: Candidate(row.id, gold[row.pk][0], row.group) for row in rows}
-    found = Survey(dict(sorted(candidates.items(), key=lambda pair: pair[1].id)))
+def survey(scope: Scope, lines: Spool[Line]) -> Survey:
+    """Adds a line to `lines` for each of `gold`: with names, and as yet without a side."""
+    found = Survey()
     tally = _Tally(scope, found)
-    for pks in items.batches(list(found.gold)):
-        histories, item_states = labels.histories(db, project.id, pks), states.of_items(db, pks)
-        tally.labels([(found.gold[pk].id, label) for pk in pks for label in histories[pk].current()])
-        finals = ((histories[pk].adjudication, item_states[pk]) for pk in pks)
-        tally.finals([(final, state.state) for final, state in finals if final and state.final])
+    for batch in batches(scope, states.gold_by_id(scope.db, scope.project.id)):
+        for pk, exported in zip(batch.pks, batch.exported("gold"), strict=True):
+            (line,) = export_lines("gold", scope.project.rubric, exported)
+            lines.add(line)
+            found.gold[pk] = Candidate(line["id"], intern(line["label"]), line["group"])
+            found.with_images += any(image_hashes(line["messages"]))
+        tally.labels([(found.gold[pk].id, label) for pk, given in batch.labels.items() for label in given])
+        tally.finals([(final, batch.outcomes[pk].state) for pk, final in batch.finals.items()])
     return found
 
 
@@ -67,12 +72,13 @@ class _Tally:
 
     def labels(self, given: list[tuple[str, Label]]) -> None:
         found, project = self._found, self._scope.project
+        main = project.rubric.main.id
         imported = releases.labelled_by(self._scope.db, Task.LABEL, [label.seq for _, label in given])
         for item_id, label in given:
             name = self._names[label.person]
             vote = digest([item_id, label.answers, label.note, label.flagged])
             found.said[name] = hashlib.sha256(found.said[name] + vote.encode()).digest()
-            if project.rubric.main.id in label.answers:
+            if main in label.answers:
                 found.labels[name][imported.get(label.seq) or self._typed_in_by(name)] += 1
                 found.older_labels += label.rubric_version < project.rubric_version
 

@@ -7,6 +7,7 @@ from annotation.core.release import Release
 from annotation.core.wording import counted
 from annotation.formats.exports.data_card import data_card
 from annotation.workflows.access import Actor, reading
+from annotation.workflows.exports.release_hashes import with_todays_names
 from annotation.workflows.gold_source import find_release
 from db import releases
 
@@ -59,6 +60,7 @@ def every_release(actor: Actor, project: str) -> list[Release]:
 def card(actor: Actor, project: str, name: str | None = None, *, names: bool = False) -> str:
     with reading(actor, project) as scope:
         release = find_release(scope, name)
+        release = with_todays_names(scope.db, release) if names else release
         return data_card(scope.project.name, release, releases.facts(scope.db, release.id), names=names)
 
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -11,7 +12,7 @@ from annotation.core.release import EDITIONS, Edition, Release
 from annotation.formats.exports.export_lines import renamed, with_images
 from annotation.formats.exports.release_copy import Copy, line_digest, read_copy
 from annotation.workflows.access import Actor, Scope, reading, require_admin
-from annotation.workflows.exports.release_hashes import Hashes, names_behind
+from annotation.workflows.exports.release_hashes import Hashes, names_behind, with_todays_names
 from annotation.workflows.gold_source import find_release
 from db import items, projects, releases
 from db.connection import Db
@@ -57,7 +58,9 @@ def check_stored(db: Db, release: Release, expected: str | None = None) -> Check
         faults += [] if sound else [f"{shorten(entry.id)!r} is damaged."]
     found = hashes.by_edition()
     sha256 = found[Edition().key]
-    if found != release.hashes or sha256 != release.sha256:
+    renamed_since = releases.has_lost_a_name(db, release)
+    lasting = [edition.key for edition in EDITIONS if not (edition.names and renamed_since)]
+    if any(found[key] != release.hashes[key] for key in lasting) or sha256 != release.sha256:
         faults.append("Its content no longer has the hash that it was released with. Restore a backup.")
     if expected and expected not in found.values():
         faults.append(f"Its hash is not {expected}.")
@@ -76,7 +79,7 @@ def verify_copy(
     expected = _checked_hash(sha256)
     known = _known_releases(actor, project, name) if actor else []
     copy = read_copy(source)
-    for owner, release in known:
+    for owner, release in _then_and_now(actor, known):
         for edition in EDITIONS:
             if copy.sha256 == release.hashes[edition.key] and expected in (None, copy.sha256):
                 return _check(
@@ -101,6 +104,16 @@ def verify_copy(
         )
     copy.faults.append("`goldlabel verify PROJECT FILE --release NAME` lists the items that differ.")
     return _check(copy, False, "any release in this workspace")
+
+
+def _then_and_now(actor: Actor | None, known: list[tuple[str, Release]]) -> Iterator[tuple[str, Release]]:
+    """A copy with names may have been made before a name was removed, or after."""
+    yield from known
+    if actor:
+        for owner, release in known:
+            with actor.workspace.read() as db:
+                today = with_todays_names(db, release)
+            yield owner, today
 
 
 def _known_releases(actor: Actor, project: str | None, name: str | None) -> list[tuple[str, Release]]:
