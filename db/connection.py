@@ -10,6 +10,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import orjson
+
 from annotation.core.errors import StorageError
 from annotation.core.fields import field_value
 from annotation.core.item import categories
@@ -36,8 +38,16 @@ _CAUSES = {
 _GARBLED = ("Could not decode to UTF-8", "malformed JSON")
 
 
+_ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), allow_nan=False)
+
+
 def to_json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"), allow_nan=False)
+    return _ENCODER.encode(value)
+
+
+def floatless_json(value: object) -> str:
+    """The same as `to_json` and far faster, for messages, answers and votes. It would store NaN as null."""
+    return orjson.dumps(value).decode()
 
 
 def scalar(db: Db, sql: str, *parameters: object) -> Any:

@@ -4,34 +4,29 @@ import json
 import secrets
 from dataclasses import dataclass
 
-from annotation.core.gold import ItemState
-from annotation.core.item import Image, digest
-from annotation.core.label import Task
+from annotation.core.item import Image, content_hash
 from annotation.core.merge import Addition, Stored
 from db import labels, states, verdicts
-from db.connection import Db, scalar, to_json
+from db.connection import Db, floatless_json, scalar, to_json
 
-# Children before the rows that they refer to.
-_WRITTEN_TABLES = (
-    "verdicts",
-    "judges",
-    "adjudications",
-    "labels",
-    "item_states",
-    "items",
-    "contents",
-)
-DISCARD_ROWS = 5000
+# Children before the rows that they refer to, each with as many rows as one statement may remove.
+_WRITTEN_TABLES = {
+    "replaced_details": 500,
+    "verdicts": 500,
+    "judges": 1,
+    "adjudications": 500,
+    "labels": 500,
+    "items": 200,
+    "contents": 50,
+    "people": 1,
+    "images": 10,
+}
 
 
 @dataclass(frozen=True)
 class OpenImport:
-    """`first_label` and `first_adjudication` are the next sequence numbers when it began."""
-
     id: int
     project: int
-    first_label: int
-    first_adjudication: int
 
 
 @dataclass(frozen=True)
@@ -44,10 +39,7 @@ class ImportRow:
 
 def begin(db: Db, project: int, files: list[str], labelled_by: str, now: float) -> OpenImport:
     sql = "INSERT INTO imports (project, files, labelled_by, started_at) VALUES (?, ?, ?, ?) RETURNING id"
-    import_id = scalar(db, sql, project, to_json(files), labelled_by, now)
-    return OpenImport(
-        import_id, project, labels.next_seq(db, Task.LABEL), labels.next_seq(db, Task.ADJUDICATE)
-    )
+    return OpenImport(scalar(db, sql, project, to_json(files), labelled_by, now), project)
 
 
 def stored_items(db: Db, project: int, ids: list[str]) -> dict[str, Stored]:
@@ -60,8 +52,8 @@ def stored_items(db: Db, project: int, ids: list[str]) -> dict[str, Stored]:
     pks = [row["pk"] for row in rows]
     histories, judged = labels.histories(db, project, pks), verdicts.of_items(db, pks)
     return {
-        item_id: Stored(content_hash, json.loads(metadata), group, histories[pk], judged[pk])
-        for pk, item_id, content_hash, metadata, group in rows
+        item_id: Stored(sha256, json.loads(metadata), group, histories[pk], judged[pk])
+        for pk, item_id, sha256, metadata, group in rows
     }
 
 
@@ -76,79 +68,80 @@ def next_item(db: Db) -> int:
     )
 
 
-def add_item(db: Db, opened: OpenImport, pk: int, addition: Addition, state: ItemState) -> None:
-    """A new item, or the changes to one that is there already."""
-    content = None
-    if addition.messages:
-        sql = "INSERT INTO contents (import_id, sha256, messages) VALUES (?, ?, ?)"
-        content = db.execute(
-            sql, [opened.id, digest(addition.messages), to_json(addition.messages)]
-        ).lastrowid
-    details = (content, addition.group, to_json(addition.metadata))
-    if addition.stored:
-        sql = f"INSERT INTO staged_changes VALUES (?, ?, ?, ?, {states.PLACES})"
-        db.execute(sql, [pk, *details, *states.values(state)])
-        return
-    db.execute(
+def add_items(db: Db, opened: OpenImport, new: dict[int, Addition], state_rows: list[states.Row]) -> None:
+    """`new` is by the items' numbers."""
+    contents = _add_contents(db, opened, new)
+    db.executemany(
         """INSERT INTO items (pk, project, id, key, import_id, content, group_id, metadata)
            VALUES (?, ?, ?, ?, ?, ?, ?, ?)""",
-        [pk, opened.project, addition.id, secrets.token_hex(12), opened.id, *details],
+        [
+            (
+                pk,
+                opened.project,
+                added.id,
+                secrets.token_hex(12),
+                opened.id,
+                *_details(added, contents.get(pk)),
+            )
+            for pk, added in new.items()
+        ],
     )
-    db.execute(
-        f"INSERT INTO item_states VALUES (?, ?, ?, ?, {states.PLACES})",
-        [pk, opened.project, secrets.randbits(48) + 1, opened.id, *states.values(state)],
+    db.executemany(
+        f"""INSERT INTO item_states ({states.COLUMNS}, item, project, import_id, position)
+            VALUES ({states.PLACES}, ?, {opened.project}, {opened.id}, (random() & {2**48 - 1}) + 1)""",
+        state_rows,
     )
 
 
-def leaving_gold(db: Db) -> int:
-    """How many items that are gold now will not be once the unfinished import is visible."""
-    sql = """SELECT count(*) FROM staged_changes s JOIN item_states now ON now.item = s.item
-             WHERE now.label IS NOT NULL AND s.label IS NULL"""
-    return int(scalar(db, sql))
+def stage_details(db: Db, opened: OpenImport, updated: dict[int, Addition]) -> None:
+    """For items that are there already. What they have now is kept, so that the import can be undone."""
+    contents = _add_contents(db, opened, updated)
+    db.execute(
+        """INSERT INTO replaced_details SELECT ?, pk, content, group_id, metadata FROM items
+           WHERE pk IN (SELECT value FROM json_each(?))""",
+        [opened.id, to_json(list(updated))],
+    )
+    db.executemany(
+        "INSERT INTO staged_details SELECT pk, coalesce(?2, content), ?3, ?4 FROM items WHERE pk = ?1",
+        [(pk, *_details(added, contents.get(pk))) for pk, added in updated.items()],
+    )
 
 
-def finish(db: Db, opened: OpenImport, now: float) -> list[int]:
-    """Make it all visible. Returns the items that people answered meanwhile, whose staged state is stale."""
-    stale = db.execute(
-        """SELECT item FROM labels WHERE seq >= ? AND import_id IS NULL
-           UNION SELECT item FROM adjudications WHERE seq >= ? AND import_id IS NULL
-           INTERSECT SELECT item FROM staged_changes""",
-        [opened.first_label, opened.first_adjudication],
-    ).fetchall()
-    differs = """s.item = items.pk
-        AND (s.content IS NOT NULL OR s.group_id IS NOT items.group_id OR s.metadata != items.metadata)"""
-    db.execute(
-        f"""INSERT INTO replaced_details SELECT ?, items.pk, items.content, items.group_id, items.metadata
-            FROM staged_changes s CROSS JOIN items WHERE {differs}""",
-        [opened.id],
+def _details(added: Addition, content: int | None) -> tuple[int | None, str | None, str]:
+    return content, added.group, to_json(added.metadata) if added.metadata else "{}"
+
+
+def _add_contents(db: Db, opened: OpenImport, additions: dict[int, Addition]) -> dict[int, int]:
+    """Returns the id of each item's new content."""
+    first = scalar(db, "SELECT coalesce(max(id), 0) + 1 FROM contents")
+    messages = {pk: added.messages for pk, added in additions.items() if added.messages}
+    db.executemany(
+        "INSERT INTO contents (id, import_id, sha256, messages) VALUES (?, ?, ?, ?)",
+        [
+            (content, opened.id, content_hash(one), floatless_json(one))
+            for content, one in enumerate(messages.values(), first)
+        ],
     )
-    db.execute(
-        f"""UPDATE items
-            SET content = coalesce(s.content, items.content), group_id = s.group_id, metadata = s.metadata
-            FROM staged_changes s WHERE {differs}"""
-    )
-    staged, kept = (
-        ", ".join(f"{table}.{c}" for c in states.COLUMNS.split(", ")) for table in ("s", "item_states")
-    )
-    db.execute(
-        f"""UPDATE item_states SET ({states.COLUMNS}) = ({staged}) FROM staged_changes s
-            WHERE s.item = item_states.item AND ({staged}) IS NOT ({kept})"""
-    )
-    db.execute("DELETE FROM staged_changes")
+    return {pk: content for content, pk in enumerate(messages, first)}
+
+
+def finish(db: Db, opened: OpenImport, now: float) -> None:
+    """Makes it all visible."""
     db.execute("UPDATE imports SET finished_at = ? WHERE id = ?", [now, opened.id])
-    return [row[0] for row in stale]
 
 
 def discard_some(db: Db) -> bool:
-    """Remove a batch of what an unfinished import wrote. Returns whether there may be more."""
+    """Removes a little of what an unfinished import wrote. Returns whether there may be more."""
     unfinished = scalar(db, "SELECT id FROM imports WHERE finished_at IS NULL")
     if unfinished is None:
         return False
-    db.execute("DELETE FROM staged_changes")
-    # An image is stored once, so an import that came after an undone one may be using it.
-    shares_images = scalar(db, "SELECT 1 FROM imports WHERE id > ?", unfinished)
-    for table in (*_WRITTEN_TABLES, "people", *([] if shares_images else ["images"])):
-        some = f"SELECT rowid FROM {table} WHERE import_id = ? ORDER BY rowid DESC LIMIT {DISCARD_ROWS}"
+    for table, most in _WRITTEN_TABLES.items():
+        # An image is stored once, so an import that came after an undone one may be using it.
+        if table == "images" and scalar(db, "SELECT 1 FROM imports WHERE id > ?", unfinished):
+            continue
+        some = f"SELECT rowid FROM {table} WHERE import_id = ? ORDER BY rowid DESC LIMIT {most}"
+        if table == "items":
+            db.execute(f"DELETE FROM item_states WHERE item IN ({some})", [unfinished])
         if db.execute(f"DELETE FROM {table} WHERE rowid IN ({some})", [unfinished]).rowcount:
             return True
     db.execute("DELETE FROM imports WHERE id = ?", [unfinished])

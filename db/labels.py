@@ -9,7 +9,7 @@ from functools import lru_cache
 from annotation.core.label import Adjudication, History, Kind, Label, Purpose, Task
 from annotation.core.project import Project
 from db import people
-from db.connection import Db, scalar, to_json
+from db.connection import Db, floatless_json, scalar, to_json
 
 TABLES = {Task.LABEL: "labels", Task.ADJUDICATE: "adjudications"}
 _KINDS = {kind.value: kind for kind in Kind}
@@ -51,13 +51,14 @@ def add_labels(db: Db, project: Project, labels: Iterable[tuple[int, Label]], or
                 row.seq,
                 item,
                 row.person,
-                row.kind.value,
-                row.purpose.value,
+                # sqlite3 binds plain text and numbers much faster than enums and booleans.
+                str(row.kind),
+                str(row.purpose),
                 row.answers.get(main),
-                to_json(row.answers),
-                row.flagged,
+                floatless_json(row.answers),
+                int(row.flagged),
                 row.note,
-                row.blind,
+                int(row.blind),
                 row.rubric_version,
                 *provenance,
             )

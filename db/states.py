@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from annotation.core.answers import Answers
 from annotation.core.gold import Dispute, ItemState, State
-from db.connection import Db, to_json
+from db.connection import Db, floatless_json, to_json
 
 COLUMNS = "state, why, label, answers, labels, wanted, votes, final"
 PLACES = "?, ?, ?, ?, ?, ?, ?, ?"
@@ -36,7 +36,7 @@ class Outcome:
 
 
 def values(state: ItemState) -> tuple[object, ...]:
-    answers = to_json(state.answers) if state.answers else None
+    answers = floatless_json(state.answers) if state.answers else None
     why = state.why.value if state.why else None
     return (
         state.state.value,
@@ -45,7 +45,7 @@ def values(state: ItemState) -> tuple[object, ...]:
         answers,
         state.labels,
         state.wanted,
-        to_json(state.votes),
+        floatless_json(state.votes),
         state.final,
     )
 

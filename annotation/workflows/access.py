@@ -3,12 +3,13 @@
 import hashlib
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 
 from annotation.core.errors import BadInput, Forbidden, NotFound, SignedOut, choices
 from annotation.core.people import Membership, Person, Role, normal_name, role_in_project
 from annotation.core.project import Project, ProjectState
+from annotation.workflows.catching_up import Transaction, caught_up
 from db import people, projects, sign_ins
 from db.connection import Db, Workspace
 
@@ -113,9 +114,14 @@ def require_open(scope: Scope) -> None:
         )
 
 
+def _transaction(workspace: Workspace, begin: Transaction, needed: Role) -> AbstractContextManager[Db]:
+    """Labelling and adjudicating never wait for an import."""
+    return caught_up(workspace, begin) if needed is Role.ADMIN else begin()
+
+
 @contextmanager
 def reading(actor: Actor, project: str, needed: Role = Role.ADMIN) -> Iterator[Scope]:
-    with actor.workspace.read() as db:
+    with _transaction(actor.workspace, actor.workspace.read, needed) as db:
         yield enter(db, actor, project, needed)
 
 
@@ -124,7 +130,7 @@ def writing(
     actor: Actor, project: str, needed: Role = Role.ADMIN, *, even_archived: bool = False
 ) -> Iterator[Scope]:
     """Annotators and adjudicators get into an archived project, since their answers may be on their way."""
-    with actor.workspace.write() as db:
+    with _transaction(actor.workspace, actor.workspace.write, needed) as db:
         scope = enter(db, actor, project, needed)
         if needed is Role.ADMIN and not even_archived:
             require_open(scope)

@@ -1,4 +1,4 @@
-"""Opening, copying and checking a workspace."""
+"""Opening and checking a workspace."""
 
 import os
 from pathlib import Path
@@ -6,11 +6,13 @@ from pathlib import Path
 from annotation.core.errors import shorten
 from annotation.core.gold import derive
 from annotation.workflows.access import Actor, require_admin
+from annotation.workflows.catching_up import caught_up
 from db import files, items, labels, projects, releases, states
 from db.connection import Workspace
 from db.files import open_workspace
+from db.restoring import mark_as_served
 
-__all__ = ["Workspace", "back_up", "default_path", "examine", "identity", "is_demo", "open_workspace"]
+__all__ = ["Workspace", "default_path", "examine", "identity", "is_demo", "mark_as_served", "open_workspace"]
 
 PATH_VARIABLE = "GOLDLABEL_DB"
 
@@ -30,17 +32,11 @@ def is_demo(workspace: Workspace) -> bool:
         return files.is_demo(db)
 
 
-def back_up(actor: Actor, target: Path) -> None:
-    with actor.workspace.read() as db:
-        require_admin(db, actor)
-    files.back_up(actor.workspace, target)
-
-
 def examine(actor: Actor) -> list[str]:
     """All that is wrong with the file, and each stored state that differs from one derived afresh."""
     from annotation.workflows.exports.verifying import check_stored
 
-    with actor.workspace.read() as db:
+    with caught_up(actor.workspace, actor.workspace.read) as db:
         require_admin(db, actor)
         if faults := files.faults(db):
             return faults

@@ -222,12 +222,23 @@ CREATE INDEX states_wanted ON item_states (project, position, import_id, wanted)
 CREATE INDEX states_disputed ON item_states (project, wanted, position) WHERE state = 'disputed';
 CREATE INDEX states_final ON item_states (project, position) WHERE final IS NOT NULL;
 
--- What the unfinished import changes on items that were there before it. Its last commit applies them.
-CREATE TABLE staged_changes (
+-- What an import, or its undoing, is about to change on items that stay. The commit that shows or hides the
+-- import adds the one row of `due_changes`. That row goes when they are all applied.
+CREATE TABLE due_changes (
+    project INTEGER NOT NULL REFERENCES projects,
+    first_label INTEGER NOT NULL,
+    first_adjudication INTEGER NOT NULL
+) STRICT;
+
+CREATE TABLE staged_details (
     item INTEGER PRIMARY KEY REFERENCES items,
     content INTEGER,
     group_id TEXT,
-    metadata TEXT NOT NULL,
+    metadata TEXT NOT NULL
+) STRICT;
+
+CREATE TABLE staged_states (
+    item INTEGER PRIMARY KEY REFERENCES items,
     state TEXT NOT NULL,
     why TEXT,
     label TEXT,
@@ -247,6 +258,15 @@ CREATE TABLE replaced_details (
     metadata TEXT NOT NULL,
     PRIMARY KEY (item, import_id)
 ) STRICT;
+
+-- So that taking an import back costs as much as it brought, whatever else the workspace holds.
+CREATE INDEX images_by_import ON images (import_id);
+CREATE INDEX contents_by_import ON contents (import_id);
+CREATE INDEX items_by_import ON items (import_id);
+CREATE INDEX labels_by_import ON labels (import_id);
+CREATE INDEX adjudications_by_import ON adjudications (import_id);
+CREATE INDEX verdicts_by_import ON verdicts (import_id);
+CREATE INDEX replaced_by_import ON replaced_details (import_id);
 
 -- A row outlasts its lease (`expires_at` becomes 0): it shows that a late answer was asked for, and why.
 CREATE TABLE leases (

@@ -1,14 +1,19 @@
 """Taking back a project's last import, as long as nothing has been built on it."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
-from annotation.core.errors import BadInput, NotFound
+from annotation.core.errors import BadInput, NotFound, StorageError
+from annotation.core.gold import ItemState, derive
+from annotation.core.label import Task
+from annotation.core.project import Project
 from annotation.core.wording import import_counts
-from annotation.workflows.access import Actor, Scope, reading, writing
-from annotation.workflows.deriving import refresh
+from annotation.workflows.access import Actor, Scope, reading, require_open, writing
+from annotation.workflows.catching_up import apply_some_changes
 from annotation.workflows.imports.import_writer import discard_unfinished
 from annotation.workflows.keeping import audit
-from db import files, import_undo, imports
+from db import files, import_undo, imports, items, labels, staged
+from db.connection import Db
 
 
 @dataclass(frozen=True)
@@ -31,22 +36,59 @@ def undo_import(actor: Actor, project: str, import_id: int) -> None:
     last_import(actor, project)
     with files.bulk_turn(actor.workspace):
         discard_unfinished(actor.workspace)
-        with writing(actor, project) as scope:
-            last = _last(scope)
-            if last.id != import_id:
-                raise BadInput(f"The last import is now that of {last.files}. Nothing was undone.")
-            if last.obstacle:
-                raise BadInput(last.obstacle)
-            audit.record(scope, "import.undo", files=last.files, removed=last.brought)
-            refresh(scope.db, scope.project, import_undo.reopen(scope.db, last.id))
+        try:
+            _hide(actor, project, import_id)
+        except BaseException:
+            with suppress(StorageError):
+                discard_unfinished(actor.workspace)
+            raise
         discard_unfinished(actor.workspace)
+
+
+def _hide(actor: Actor, project: str, import_id: int) -> None:
+    with reading(actor, project) as scope:
+        require_open(scope)
+        last = _last(scope)
+        if last.id != import_id:
+            raise BadInput(f"The last import is now that of {last.files}. Nothing was undone.")
+        if last.obstacle:
+            raise BadInput(last.obstacle)
+        found, start = import_undo.survey(scope.db, last.id), staged.start(scope.db, scope.project.id)
+    for pks in items.batches(found.changed):
+        with actor.workspace.read() as db:
+            former = _states_without(db, scope.project, last.id, pks)
+        with actor.workspace.write_in_turn() as db:
+            staged.add_states(db, former)
+            import_undo.stage_former_details(db, last.id, pks)
+    with writing(actor, project) as scope:
+        if obstacle := _obstacle(import_undo.built_on_it(scope.db, last.id, since=found)):
+            raise BadInput(obstacle)
+        audit.record(scope, "import.undo", files=last.files, removed=last.brought)
+        import_undo.reopen(scope.db, last.id, found)
+        staged.make_due(scope.db, start)
+        apply_some_changes(scope.db)
+
+
+def _states_without(db: Db, project: Project, import_id: int, pks: list[int]) -> list[tuple[int, ItemState]]:
+    going = {task: import_undo.seqs_brought(db, import_id, task, pks) for task in Task}
+    bare, histories = import_undo.bare_before(db, import_id, pks), labels.histories(db, project.id, pks)
+    for history in histories.values():
+        history.has_content &= history.item not in bare
+        history.labels = [row for row in history.labels if row.seq not in going[Task.LABEL]]
+        history.adjudications = [
+            row for row in history.adjudications if row.seq not in going[Task.ADJUDICATE]
+        ]
+    return [(pk, derive(history, project)) for pk, history in histories.items()]
+
+
+def _obstacle(later: list[str]) -> str:
+    return f"It cannot be undone, since later work rests on it: {', '.join(later)}." if later else ""
 
 
 def _last(scope: Scope) -> LastImport:
     past = imports.finished(scope.db, scope.project.id)
     if not past:
         raise NotFound(f"Nothing has been imported into {scope.project.name!r}.")
-    later = import_undo.built_on_it(scope.db, past[0].id)
-    obstacle = f"It cannot be undone, since later work rests on it: {', '.join(later)}." if later else ""
+    obstacle = _obstacle(import_undo.built_on_it(scope.db, past[0].id))
     brought = import_counts(*import_undo.contents(scope.db, past[0].id).values())
     return LastImport(past[0].id, past[0].files, brought, obstacle)

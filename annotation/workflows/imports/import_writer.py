@@ -3,8 +3,10 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, replace
+from dataclasses import replace
+from itertools import count
 
+from annotation.core.assignment import labels_needed
 from annotation.core.errors import StorageError
 from annotation.core.gold import derive
 from annotation.core.item import Image
@@ -12,11 +14,30 @@ from annotation.core.label import Adjudication, History, Label, Task
 from annotation.core.merge import Addition
 from annotation.core.project import Project
 from annotation.workflows.access import Actor, writing
-from annotation.workflows.deriving import refresh
+from annotation.workflows.catching_up import apply_some_changes, catch_up
 from annotation.workflows.keeping import audit
-from db import imports, labels, people, verdicts
+from db import imports, labels, people, staged, states, verdicts
 from db.connection import Db, Workspace
 from db.labels import Origin
+
+# What one transaction writes, counted in labels. An item costs about as much as three.
+TURN_WEIGHT, _ITEM_WEIGHT = 3000, 3
+_DISCARD_SECONDS = 0.04
+
+
+def in_turns(additions: list[Addition]) -> Iterator[list[Addition]]:
+    """Splits a batch, so that a transaction is short however many labels an item has."""
+    turn: list[Addition] = []
+    weight = 0
+    for added in additions:
+        turn.append(added)
+        weight += _ITEM_WEIGHT + len(added.votes) + len(added.verdicts)
+        weight += len(added.stored.history.labels) // 4 if added.stored else 0
+        if weight >= TURN_WEIGHT:
+            yield turn
+            turn, weight = [], 0
+    if turn:
+        yield turn
 
 
 class ImportWriter:
@@ -26,41 +47,70 @@ class ImportWriter:
         self._origin = Origin(time.time(), import_id=opened.id)
         self._people: dict[str, int] = {}
         self._judges: dict[str, int] = {}
+        self._unanswered: dict[tuple[bool, int], tuple[object, ...]] = {}
 
     def add_images(self, db: Db, images: list[Image]) -> None:
         imports.add_images(db, self._opened, images)
 
     def add(self, db: Db, additions: list[Addition]) -> None:
-        version = self.project.rubric_version
-        next_item, next_label = imports.next_item(db), labels.next_seq(db, Task.LABEL)
-        next_final = labels.next_seq(db, Task.ADJUDICATE)
-        set_aside = people.set_aside(db, self.project.id)
-        new_labels: list[tuple[int, Label]] = []
-        new_finals: list[tuple[int, Adjudication]] = []
-        new_verdicts = []
-        for added in additions:
-            if added.stored:
-                history = added.stored.history
-                history = replace(history, has_content=history.has_content or bool(added.messages))
-            else:
-                history = History(next_item, bool(added.messages), set_aside=set_aside)
-                next_item += 1
-            for vote in added.votes:
-                seq, person = next_label + len(new_labels), self._person(db, vote.annotator)
-                label = Label(seq, person, vote.answers, version, flagged=vote.flagged, note=vote.note)
-                history.labels.append(label)
-                new_labels.append((history.item, label))
-            if added.final:
-                saw = tuple(label.seq for label in history.current())
-                final = Adjudication(next_final + len(new_finals), None, added.final, version, saw)
-                final = replace(final, **asdict(added.grounds))
-                history.adjudications.append(final)
-                new_finals.append((history.item, final))
-            new_verdicts += [(history.item, self._judge(db, v.judge), v) for v in added.verdicts]
-            imports.add_item(db, self._opened, history.item, added, derive(history, self.project))
+        pairs = list(zip(additions, self._histories(db, additions), strict=True))
+        new_labels, new_finals = self._extend_by_labels(db, pairs), self._extend_by_finals(db, pairs)
+        imports.add_items(
+            db,
+            self._opened,
+            {history.item: added for added, history in pairs if not added.stored},
+            [self._first_state(history) for added, history in pairs if not added.stored],
+        )
+        known = [(added, history) for added, history in pairs if added.stored]
+        imports.stage_details(
+            db, self._opened, {h.item: added for added, h in known if added.updates_details}
+        )
+        altered = [history for added, history in known if added.votes or added.final or added.messages]
+        staged.add_states(db, ((history.item, derive(history, self.project)) for history in altered))
         labels.add_labels(db, self.project, new_labels, self._origin)
         labels.add_adjudications(db, self.project, new_finals, self._origin)
-        verdicts.add(db, new_verdicts, self._origin)
+        judged = [(h.item, self._judge(db, one.judge), one) for added, h in pairs for one in added.verdicts]
+        verdicts.add(db, judged, self._origin)
+
+    def _histories(self, db: Db, additions: list[Addition]) -> Iterator[History]:
+        numbers, set_aside = count(imports.next_item(db)), people.set_aside(db, self.project.id)
+        for added in additions:
+            if added.stored:
+                added.stored.history.has_content |= bool(added.messages)
+                yield added.stored.history
+            else:
+                yield History(next(numbers), bool(added.messages), set_aside=set_aside)
+
+    def _extend_by_labels(self, db: Db, pairs: list[tuple[Addition, History]]) -> list[tuple[int, Label]]:
+        seqs, version, new = count(labels.next_seq(db, Task.LABEL)), self.project.rubric_version, []
+        for added, history in pairs:
+            for vote in added.votes:
+                person = self._person(db, vote.annotator)
+                label = Label(next(seqs), person, vote.answers, version, flagged=vote.flagged, note=vote.note)
+                history.labels.append(label)
+                new.append((history.item, label))
+        return new
+
+    def _extend_by_finals(
+        self, db: Db, pairs: list[tuple[Addition, History]]
+    ) -> list[tuple[int, Adjudication]]:
+        seqs, version, new = count(labels.next_seq(db, Task.ADJUDICATE)), self.project.rubric_version, []
+        for added, history in pairs:
+            if added.final:
+                saw = tuple(label.seq for label in history.current())
+                final = Adjudication(next(seqs), None, added.final, version, saw, **vars(added.grounds))
+                history.adjudications.append(final)
+                new.append((history.item, final))
+        return new
+
+    def _first_state(self, history: History) -> states.Row:
+        if history.labels or history.adjudications:
+            return states.row(history.item, derive(history, self.project))
+        # Nothing else tells one unanswered item from another.
+        kind = history.has_content, labels_needed(history.item, self.project.settings)
+        if kind not in self._unanswered:
+            self._unanswered[kind] = states.values(derive(history, self.project))
+        return *self._unanswered[kind], history.item
 
     def _person(self, db: Db, name: str) -> int:
         if name not in self._people:
@@ -81,20 +131,30 @@ def import_writer(actor: Actor, name: str, file_names: list[str], labelled_by: s
     with writing(actor, name) as scope:
         project = scope.project
         opened = imports.begin(scope.db, project.id, file_names, labelled_by, scope.now)
+        start = staged.start(scope.db, project.id)
     try:
         yield ImportWriter(project, opened)
         with workspace.write() as db:
-            refresh(db, project, imports.finish(db, opened, time.time()))
+            imports.finish(db, opened, time.time())
+            staged.make_due(db, start)
+            apply_some_changes(db)
             audit.record(replace(scope, db=db), "import.add", files=file_names, labelled_by=labelled_by)
     except BaseException:
         # If the disk is the trouble, the rows stay hidden until the next import removes them.
         with suppress(StorageError):
             discard_unfinished(workspace)
         raise
+    # The import is whole by now. If the disk is the trouble, whoever comes next catches up.
+    with suppress(StorageError):
+        catch_up(workspace)
 
 
 def discard_unfinished(workspace: Workspace) -> None:
+    """Removes what an import left that was killed, failed or is undone. The caller holds the bulk turn."""
+    catch_up(workspace)
     more = True
     while more:
         with workspace.write_in_turn() as db:
-            more = imports.discard_some(db)
+            deadline = time.monotonic() + _DISCARD_SECONDS
+            while more and time.monotonic() < deadline:
+                more = staged.discard_some(db) or imports.discard_some(db)

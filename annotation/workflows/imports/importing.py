@@ -1,7 +1,8 @@
 """Importing files: read and check everything, then store it so that it appears all at once."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from itertools import chain
 
 from annotation.core.answers import checked_answer
 from annotation.core.errors import MOST_LISTED, BadInput, shorten
@@ -12,9 +13,9 @@ from annotation.core.wording import counted, import_counts
 from annotation.formats.records.mapping import guess_mapping
 from annotation.formats.records.reading import list_columns, open_records
 from annotation.workflows.access import Actor, reading
-from annotation.workflows.imports.import_writer import import_writer
-from db import files, imports, items, people, releases, states
-from db.connection import Db
+from annotation.workflows.imports.import_writer import ImportWriter, import_writer, in_turns
+from db import files, imports, items, people, releases, staged, states
+from db.connection import Db, Workspace
 from db.imports import ImportRow
 from db.staging import Staging, staging
 
@@ -64,13 +65,11 @@ class Imported:
     warnings: list[str] = field(default_factory=list)
 
     def count(self, added: Addition) -> None:
-        stored = added.stored
-        self.items += stored is None
+        self.items += added.stored is None
         self.labels += len(added.votes)
         self.finals += added.final is not None
         self.verdicts += len(added.verdicts)
-        if stored and (added.messages or (stored.metadata, stored.group) != (added.metadata, added.group)):
-            self.updated_items += 1
+        self.updated_items += added.updates_details
 
     def summary(self) -> str:
         updated = f"; details added to {counted(self.updated_items, 'item')}" if self.updated_items else ""
@@ -132,12 +131,12 @@ def import_files(
     with reading(actor, name) as scope:
         project = scope.project
     result, problems = Imported(), _Problems()
-    with staging() as staged:
+    with staging() as held:
         for source in sources:
-            _read(source, mapping, project, staged, result, problems, progress)
-        if not staged.rows and not problems.listed:
+            held.add(_read(source, mapping, project, result, problems, progress))
+        if not held.rows and not problems.listed:
             raise BadInput(f"{', '.join(source.name for source in sources)}: there are no rows to import.")
-        _check_and_store(actor, name, staged, result, problems, labelled_by, dry_run, progress)
+        _check_and_store(actor, name, held, result, problems, labelled_by, dry_run, progress)
     return result
 
 
@@ -146,10 +145,9 @@ def import_records(
 ) -> Imported:
     """For records that were made, not read."""
     result = Imported(files=[FileSummary(origin, Mapping(), [])])
-    with staging() as staged:
-        for record in records:
-            staged.add(record)
-        _check_and_store(actor, name, staged, result, _Problems(), labelled_by, False, no_progress)
+    with staging() as held:
+        held.add(records)
+        _check_and_store(actor, name, held, result, _Problems(), labelled_by, False, no_progress)
     return result
 
 
@@ -174,18 +172,18 @@ def _read(
     source: Source,
     mapping: Mapping,
     project: Project,
-    staged: Staging,
     result: Imported,
     problems: _Problems,
     progress: Progress,
-) -> None:
+) -> Iterator[Record]:
     with open_records(source, mapping, project.rubric) as file:
         for count, row in enumerate(file.records()):
             place = f"{source.name}, {row.place}"
             if isinstance(row, Problem):
                 problems.add(place, row.message)
             else:
-                staged.add(replace(row, place=place))
+                row.place = place
+                yield row
             if count % 200 == 0:
                 progress(f"Reading {shorten(source.name)}", file.fraction_read())
         result.files.append(FileSummary(source.name, file.mapping, file.metadata_columns))
@@ -195,7 +193,7 @@ def _read(
 def _check_and_store(
     actor: Actor,
     name: str,
-    staged: Staging,
+    held: Staging,
     result: Imported,
     problems: _Problems,
     labelled_by: LabelledBy,
@@ -203,37 +201,57 @@ def _check_and_store(
     progress: Progress,
 ) -> None:
     if dry_run or problems.listed:
-        _check(actor, name, staged, result, problems, progress)
+        for _ in _checked(actor, name, _tracked(held, "Checking", progress), result, problems):
+            pass
         return
+    workspace = actor.workspace
     progress("Waiting for another import", 0)
-    with files.bulk_turn(actor.workspace, QUEUE_SECONDS):
-        _check(actor, name, staged, result, problems, progress)
-        if not result.changes_anything:
+    with files.bulk_turn(workspace, QUEUE_SECONDS):
+        batches = _checked(actor, name, _tracked(held, "Storing", progress), result, problems)
+        if (first := next(batches, None)) is None:
             return
         with import_writer(actor, name, [file.name for file in result.files], labelled_by) as writer:
-            for images in staged.image_batches():
-                with actor.workspace.write_in_turn() as db:
+            for batch in chain([first], batches):
+                _store(workspace, writer, batch, problems)
+            stored = 0
+            for images in held.image_batches():
+                progress("Storing images", stored / held.images)
+                with workspace.write_in_turn() as db:
                     writer.add_images(db, images)
-            for batch in _tracked(staged, "Storing", progress):
-                with actor.workspace.write_in_turn() as db:
-                    writer.add(db, _additions(db, writer.project, batch, Remarks(), problems))
-            with actor.workspace.read() as db:
-                if lost := imports.leaving_gold(db):
+                stored += len(images)
+            with workspace.read() as db:
+                if lost := staged.leaving_gold(db):
                     result.warnings.append(
                         f"Items that were gold and, with these labels, no longer are: {lost:,}. {_UNDO}"
                     )
 
 
-def _check(
-    actor: Actor, name: str, staged: Staging, result: Imported, problems: _Problems, progress: Progress
-) -> None:
+@dataclass(frozen=True)
+class _Batch:
+    """What some rows add to the workspace as it was at `start`."""
+
+    rows: list[list[Record]]
+    additions: list[Addition]
+    start: staged.Start
+
+
+def _checked(
+    actor: Actor, name: str, batches: Iterable[list[list[Record]]], result: Imported, problems: _Problems
+) -> Iterator[_Batch]:
+    """The batches that add anything, up to the first problem. Having checked the rest, it then raises."""
     remarks, unmatched = Remarks(), 0
     with reading(actor, name) as scope:
-        had_items = states.status(scope.db, scope.project.id).items
-        for batch in _tracked(staged, "Checking", progress):
-            for added in _additions(scope.db, scope.project, batch, remarks, problems):
-                result.count(added)
-                unmatched += added.stored is None and not added.messages
+        project, had_items = scope.project, states.status(scope.db, scope.project.id).items
+    for rows in batches:
+        with actor.workspace.read() as db:
+            batch = _Batch(
+                rows, _additions(db, project, rows, remarks, problems), staged.start(db, project.id)
+            )
+        for added in batch.additions:
+            result.count(added)
+            unmatched += added.stored is None and not added.messages
+        if batch.additions and not problems.listed:
+            yield batch
     problems.raise_if_any()
     result.warnings += remarks.sentences()
     if had_items and unmatched:
@@ -242,10 +260,23 @@ def _check(
         )
 
 
-def _tracked(staged: Staging, stage: str, progress: Progress) -> Iterator[list[list[Record]]]:
+def _store(workspace: Workspace, writer: ImportWriter, batch: _Batch, problems: _Problems) -> None:
+    for additions in in_turns(batch.additions):
+        with workspace.write_in_turn() as db:
+            # What people said since the check may change what the file adds.
+            answered = staged.answered_since(db, batch.start)
+            outdated = {one.id for one in additions if one.stored and one.stored.history.item in answered}
+            if outdated:
+                again = [rows for rows in batch.rows if rows[0].item.id in outdated]
+                additions = [one for one in additions if one.id not in outdated]
+                additions += _additions(db, writer.project, again, Remarks(), problems)
+            writer.add(db, additions)
+
+
+def _tracked(held: Staging, stage: str, progress: Progress) -> Iterator[list[list[Record]]]:
     done = 0
-    for batch in staged.batches():
-        progress(stage, done / staged.rows)
+    for batch in held.batches():
+        progress(stage, done / held.rows)
         yield batch
         done += sum(map(len, batch))
 

@@ -1,0 +1,46 @@
+"""After a large import, stored states and details need some seconds to catch up with it.
+
+Labelling goes on meanwhile: it derives each item that it touches. Whoever else reads or writes first helps
+to finish, and so never sees half of an import, even if the importing process was killed.
+"""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+
+from annotation.core.gold import derive
+from db import labels, projects, staged, states
+from db.connection import Db, Workspace
+
+Transaction = Callable[[], AbstractContextManager[Db]]
+# One thread at a time, or an answer would wait for a step of each.
+_HELPING = threading.Lock()
+
+
+def apply_some_changes(db: Db) -> bool:
+    """Returns whether more are due."""
+    if since := staged.due(db):
+        project = projects.by_id(db, since.project)
+        histories = labels.histories(db, project.id, staged.apply_some(db, since))
+        states.save(db, ((pk, derive(history, project)) for pk, history in histories.items()))
+    return staged.due(db) is not None
+
+
+def catch_up(workspace: Workspace) -> None:
+    with _HELPING:
+        with workspace.read() as db:
+            more = staged.due(db) is not None
+        while more:
+            with workspace.write_in_turn() as db:
+                more = apply_some_changes(db)
+
+
+@contextmanager
+def caught_up(workspace: Workspace, transaction: Transaction) -> Iterator[Db]:
+    """The workspace's `read` or `write`, begun when no changes are due."""
+    while True:
+        with transaction() as db:
+            if not staged.due(db):
+                yield db
+                return
+        catch_up(workspace)

@@ -1,0 +1,98 @@
+"""What an import, or its undoing, changes on items that stay.
+
+The changes are staged in advance. The commit that shows or hides the import makes them due, and they are
+then applied a few at a time.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from annotation.core.gold import ItemState
+from annotation.core.label import Task
+from db import labels, states
+from db.connection import Db, scalar
+
+STEP_ITEMS = 1000
+_TABLES = ("staged_details", "staged_states")
+_STAGED_STATE = ", ".join(f"s.{column}" for column in states.COLUMNS.split(", "))
+
+
+@dataclass(frozen=True)
+class Start:
+    """The next sequence numbers when the staging began. A staged state may not know of later answers."""
+
+    project: int
+    first_label: int
+    first_adjudication: int
+
+
+def start(db: Db, project: int) -> Start:
+    return Start(project, labels.next_seq(db, Task.LABEL), labels.next_seq(db, Task.ADJUDICATE))
+
+
+def answered_since(db: Db, since: Start) -> set[int]:
+    """The items, of any project, that got a label or an adjudication other than from an import."""
+    sql = """SELECT item FROM labels WHERE import_id IS NULL AND seq >= ?
+             UNION ALL SELECT item FROM adjudications WHERE import_id IS NULL AND seq >= ?"""
+    return {row[0] for row in db.execute(sql, [since.first_label, since.first_adjudication])}
+
+
+def add_states(db: Db, new_states: Iterable[tuple[int, ItemState]]) -> None:
+    sql = f"INSERT INTO staged_states ({states.COLUMNS}, item) VALUES ({states.PLACES}, ?)"
+    db.executemany(sql, (states.row(item, state) for item, state in new_states))
+
+
+def leaving_gold(db: Db) -> int:
+    """How many items that are gold now will not be once the changes are applied."""
+    sql = """SELECT count(*) FROM staged_states s CROSS JOIN item_states now ON now.item = s.item
+             WHERE now.label IS NOT NULL AND s.label IS NULL"""
+    return int(scalar(db, sql))
+
+
+def make_due(db: Db, since: Start) -> None:
+    row = [since.project, since.first_label, since.first_adjudication]
+    db.execute("INSERT INTO due_changes VALUES (?, ?, ?)", row)
+
+
+def due(db: Db) -> Start | None:
+    row = db.execute("SELECT * FROM due_changes").fetchone()
+    return Start(*row) if row else None
+
+
+def apply_some(db: Db, since: Start) -> list[int]:
+    """Returns the items whose state must be derived again, since somebody answered them meanwhile."""
+    last = _end_of_step(db)
+    db.execute(
+        """UPDATE items SET (content, group_id, metadata) =
+               (SELECT content, group_id, metadata FROM staged_details WHERE item = items.pk)
+           WHERE pk IN (SELECT item FROM staged_details WHERE item <= ?)""",
+        [last],
+    )
+    applied = db.execute(
+        f"""UPDATE item_states SET ({states.COLUMNS}) =
+                (SELECT {_STAGED_STATE} FROM staged_states s WHERE s.item = item_states.item)
+            WHERE item IN (SELECT item FROM staged_states WHERE item <= ?) RETURNING item""",
+        [last],
+    ).fetchall()
+    _remove_up_to(db, last)
+    if _end_of_step(db) is None:
+        db.execute("DELETE FROM due_changes")
+    return sorted(answered_since(db, since).intersection(row[0] for row in applied))
+
+
+def discard_some(db: Db) -> bool:
+    """For changes that never became due. Returns whether there were any."""
+    last = _end_of_step(db)
+    _remove_up_to(db, last)
+    return last is not None
+
+
+def _end_of_step(db: Db) -> int | None:
+    both = " UNION ".join(f"SELECT item FROM {table}" for table in _TABLES)
+    last: int | None = scalar(db, f"SELECT max(item) FROM ({both} ORDER BY item LIMIT {STEP_ITEMS})")
+    return last
+
+
+def _remove_up_to(db: Db, last: int | None) -> None:
+    for table in _TABLES:
+        db.execute(f"DELETE FROM {table} WHERE item <= ?", [last])
