@@ -1,5 +1,7 @@
 """The `goldlabel` command."""
 
+import atexit
+import gc
 import sys
 from pathlib import Path
 
@@ -9,6 +11,8 @@ def main() -> None:
     sys.path.insert(0, str(Path(__file__).resolve().parent))
     from annotation.cli.main import run
 
+    # Python's last search for garbage would take a tenth of a short command's time.
+    atexit.register(gc.freeze)
     run()
 
 

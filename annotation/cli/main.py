@@ -1,50 +1,33 @@
 """The commands, gathered. Each imports its workflow late, so that the command starts fast."""
 
 import sys
+from importlib import import_module
 from pathlib import Path
 from typing import Annotated
 
 import typer
+from typer.main import get_command_name
 
 from annotation import VERSION
-from annotation.cli import (
-    agreement,
-    estimates,
-    files,
-    judge_checks,
-    judge_running,
-    judges,
-    labelling,
-    projects,
-    quality,
-    releases,
-    results,
-    rubrics,
-    serving,
-    stimuli,
-    users,
-    workspace,
-)
 from annotation.cli.common import chosen, say, tell
 from annotation.core.errors import GoldlabelError
 
 BAD_INPUT = 2
-
-app = typer.Typer(
-    no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+# The modules of this package that have an `app`, in the order of the help.
+_MODULES = (
+    "serving",
+    "projects",
+    "files",
+    "labelling",
+    "agreement",
+    "estimates",
+    "quality",
+    "workspace",
+    "audit",
+    "retiring",
+    "stimuli",
+    "groups",
 )
-for group in (serving, projects, files, labelling, agreement, estimates, quality, workspace):
-    app.add_typer(group.app)
-app.add_typer(stimuli.app)
-app.add_typer(releases.commands)
-app.add_typer(releases.app, name="releases")
-judges.app.add_typer(judge_checks.app)
-judges.app.add_typer(judge_running.app)
-app.add_typer(judges.app, name="judge")
-app.add_typer(results.app)
-app.add_typer(results.studies, name="study")
-app.add_typer(rubrics.app, name="rubric")
-app.add_typer(users.app, name="user")
 
 
 def _print_version(asked: bool) -> None:
@@ -53,7 +36,6 @@ def _print_version(asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def options(
     db: Annotated[
         Path | None, typer.Option(help="The workspace. Default: $GOLDLABEL_DB, else goldlabel.db.")
@@ -64,6 +46,27 @@ def options(
 ) -> None:
     """Label model responses blind, settle disputes, and check an LLM judge against the gold labels."""
     chosen.path = db
+
+
+def gathered(wanted: str | None = None) -> typer.Typer:
+    """All commands, or those up to the one wanted: loading the rest takes longer than `status` does."""
+    app = typer.Typer(
+        no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+    )
+    app.callback()(options)
+    for module in _MODULES:
+        group: typer.Typer = import_module(f"{__package__}.{module}").app
+        app.add_typer(group)
+        commands = group.registered_commands
+        if wanted in [
+            one.name or get_command_name(one.callback.__name__) for one in commands if one.callback
+        ]:
+            break
+    return app
+
+
+def _command_in(arguments: list[str]) -> str | None:
+    return next(iter(arguments[2:] if arguments[:1] == ["--db"] else arguments), None)
 
 
 def _workspace_first(arguments: list[str]) -> list[str]:
@@ -81,7 +84,8 @@ def run(arguments: list[str] | None = None) -> None:
             raise GoldlabelError(
                 "An argument is not valid UTF-8. Check the terminal's encoding, or rename the file."
             )
-        app(_workspace_first(arguments), prog_name="goldlabel")
+        arguments = _workspace_first(arguments)
+        gathered(_command_in(arguments))(arguments, prog_name="goldlabel")
     except GoldlabelError as error:
         tell(f"Error: {error}")
         sys.exit(BAD_INPUT)
