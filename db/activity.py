@@ -42,6 +42,11 @@ def has_labelled(db: Db, project: int, person: int) -> bool:
     return bool(scalar(db, f"SELECT 1 FROM {_standing(Task.LABEL)} AND {_DONE}", person, project))
 
 
+def has_more_rows_than(db: Db, task: Task, person: int, count: int) -> bool:
+    """In any project."""
+    return bool(scalar(db, f"SELECT 1 FROM {TABLES[task]} WHERE person = ? LIMIT 1 OFFSET ?", person, count))
+
+
 def since(db: Db, project: int, task: Task, person: int, seq: int) -> tuple[int, int]:
     """What their rows after `seq` have added to `done`, and how many items they took off their queue."""
     touched = f"(SELECT DISTINCT item FROM {TABLES[task]} WHERE person = ?1 AND seq > ?3) t CROSS JOIN"

@@ -1,9 +1,10 @@
 """People, and what is particular to each in a project."""
 
+import hashlib
 import json
 import sqlite3
 
-from annotation.core.people import Membership, Person, Role
+from annotation.core.people import Membership, Person, Role, normal_name
 from db.connection import Db, scalar, to_json
 
 
@@ -24,6 +25,10 @@ def by_name(db: Db, name: str) -> Person | None:
     return person_from(row) if row else None
 
 
+def count(db: Db) -> int:
+    return int(scalar(db, "SELECT count(*) FROM people"))
+
+
 def names(db: Db) -> dict[int, str]:
     return {row["id"]: row["name"] for row in db.execute("SELECT id, name FROM people")}
 
@@ -35,9 +40,21 @@ def invite(db: Db, name: str, role: Role | None) -> int:
     return int(scalar(db, sql, name, role))
 
 
+def name_digest(db: Db, name: str) -> str:
+    salt = scalar(db, "SELECT uid FROM workspace")
+    return hashlib.sha256(f"{salt} {normal_name(name)}".encode()).hexdigest()
+
+
+def imported_as(db: Db, name: str) -> int | None:
+    """Whom a file means by this name: who has it, or else who had it until it was removed."""
+    removed = "SELECT person FROM removed_names WHERE digest = ? ORDER BY removed_at DESC"
+    person: int | None = scalar(db, "SELECT id FROM people WHERE name = ?", name)
+    return person or scalar(db, removed, name_digest(db, name))
+
+
 def ensure_imported(db: Db, name: str, import_id: int) -> int:
-    db.execute("INSERT OR IGNORE INTO people (name, import_id) VALUES (?, ?)", [name, import_id])
-    return int(scalar(db, "SELECT id FROM people WHERE name = ?", name))
+    sql = "INSERT INTO people (name, import_id) VALUES (?, ?) RETURNING id"
+    return imported_as(db, name) or int(scalar(db, sql, name, import_id))
 
 
 def update(db: Db, person: Person) -> None:

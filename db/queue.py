@@ -131,9 +131,9 @@ class Queue:
                   WHERE s.project = :project {sampled} AND {_OPEN[self._task]} AND {places} > 0"""
         return [Candidate(*row) for row in self._query(sql, items=to_json(items))]
 
-    def size(self, up_to: int = -1) -> int:
-        """How many items are open to anybody."""
-        return self._query(f"SELECT count(*) FROM ({self._wanted('1 LIMIT :n')})", n=up_to)[0][0]
+    def is_longer_than(self, count: int) -> bool:
+        """Whether more items than that are open to anybody."""
+        return bool(self._query(self._wanted("1 LIMIT 1 OFFSET :n"), n=count))
 
     def places(self, up_to: int) -> int:
         """How many answers are still wanted of anybody, counted over so many items at most."""
@@ -159,14 +159,14 @@ class Queue:
 
     def left(self) -> int:
         is_plain = self._task is Task.LABEL and not self._is_sampled and self._parameters["opted_out"] == "[]"
-        if not is_plain or (size := self.size()) <= NEARBY:
+        if not is_plain or not self.is_longer_than(NEARBY):
             return self._rows("count(*)", _OPEN[self._task])[0][0]
         # Of a long queue, only the items that the person has met are looked at one by one.
         sql = f"""SELECT count(*) FROM (SELECT item FROM labels WHERE person = :person
                                         UNION SELECT item FROM sightings WHERE person = :person) met
                   CROSS JOIN visible_states s ON s.item = met.item {_ITEM}
                   WHERE s.project = :project AND s.wanted > 0 AND NOT ({_UNANSWERED} AND {_UNSEEN})"""
-        return size - self._query(sql)[0][0]
+        return self._query(f"SELECT count(*) FROM ({self._wanted('1')})")[0][0] - self._query(sql)[0][0]
 
     def open_among(self, items: list[int]) -> set[int]:
         sql = f"""SELECT s.item FROM json_each(:items) j CROSS JOIN item_states s ON s.item = j.value {_ITEM}

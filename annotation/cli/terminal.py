@@ -92,7 +92,8 @@ class TerminalSession:
 
     def _one_item(self, card: Card) -> bool:
         """Returns whether to go on."""
-        say(f"\n{'=' * 20} {self._progress.done:,} done, {self._progress.left:,} left")
+        counts = f" {self._progress.done:,} done, {self._progress.left:,} left" if self._progress else ""
+        say(f"\n{'=' * 20}{counts}")
         print_card(card)
         main, started = self._project.rubric.main, time.monotonic()
         saw = tuple(vote.seq for vote in card.votes)

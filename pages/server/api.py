@@ -1,109 +1,38 @@
-"""The routes that the labelling component calls. docs/component.md describes them."""
+"""The routes of the labelling component."""
 
-import json
+import asyncio
 from collections.abc import Awaitable, Callable
-from dataclasses import asdict
-from typing import Any
 
-from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
-from starlette.responses import JSONResponse, Response
+from starlette.responses import Response
 
 from annotation.core.errors import BadInput
-from annotation.core.label import Task
-from annotation.workflows.access import Visitor
-from annotation.workflows.labelling import cards, personal
-from annotation.workflows.labelling import sync as loop
-from annotation.workflows.labelling.answering import Submission
-from annotation.workflows.logs import log, without_quotes
+from annotation.workflows.labelling import cards
 from annotation.workflows.sign_in import signed_in
-from pages.parts.views import card_json, rubric_json
-from pages.server.replies import SomebodyElse
+from pages.server.calls import HANDLERS
 from pages.server.site import site
 
+CALL_PATHS = {f"/api/{name}": name for name in HANDLERS}
 MAX_BODY_BYTES = 16_000_000
-_SUBMISSION = TypeAdapter(Submission)
+# The worker looks the sign-in up. Of a stranger's request, no more than this is read before that.
+UNCHECKED_BYTES = 64_000
 
 
-class Call(BaseModel):
-    project: str
-    person: str
-    task: Task = Task.LABEL
-    answers: list[dict[str, Any]] = Field([], max_length=100)
-    held: list[str] = Field([], max_length=200)
-    passed: list[str] = Field([], max_length=5000)
-    rubric_version: int | None = None
-    leaving: bool = False
-    key: str = ""
-    names: bool = False
-    before: int | None = Field(None, ge=0, lt=1 << 62)
-    only_skipped: bool = False
-    opted_out: list[str] | None = None
-
-
-def endpoint(handle: Callable[[Visitor, Call], dict[str, Any]]) -> Callable[[Request], Awaitable[Response]]:
-    def respond(visitor: Visitor, body: bytes) -> Response:
-        person = signed_in(visitor)
-        call = _parse(body)
-        if call.person != site().person_key(person.id):
-            raise SomebodyElse("Somebody else is signed in on this browser now. Reload the page.")
-        return JSONResponse(handle(visitor, call))
-
+def endpoint(name: str) -> Callable[[Request], Awaitable[Response]]:
     async def route(request: Request) -> Response:
+        visitor = site().visitor(request.cookies)
         body = bytearray()
         async for chunk in request.stream():
+            if len(body) <= UNCHECKED_BYTES < len(body) + len(chunk):
+                await run_in_threadpool(signed_in, visitor)
             body += chunk
             if len(body) > MAX_BODY_BYTES:
                 raise BadInput("The request is too large.")
-        return await run_in_threadpool(respond, site().visitor(request.cookies), bytes(body))
+        reply = await asyncio.wrap_future(site().worker.ask(name, visitor.token, bytes(body)))
+        return Response(reply, media_type="application/json")
 
     return route
-
-
-def sync(visitor: Visitor, call: Call) -> dict[str, Any]:
-    submissions, malformed = [], []
-    for answer in call.answers:
-        try:
-            submissions.append(
-                _SUBMISSION.validate_python({k: v for k, v in answer.items() if v is not None})
-            )
-        except ValidationError as error:
-            malformed.append(loop.Result(str(answer.get("token")), saved=False, message=_describe(error)))
-    turn = loop.sync(
-        visitor, call.project, call.task, submissions, call.held, call.passed, leaving=call.leaving
-    )
-    for refused in (result for result in turn.results + malformed if not result.saved):
-        name, cause = signed_in(visitor).name, without_quotes(refused.message)
-        log.warning("Refused an answer of %r in %r: %s", name, call.project, cause)
-    return {
-        "results": [asdict(result) for result in turn.results + malformed],
-        "cards": [card_json(card) for card in turn.cards],
-        "drop": turn.drop,
-        "progress": asdict(turn.progress),
-        "waiting": asdict(turn.waiting),
-        "rubric": None if call.rubric_version == turn.project.rubric_version else rubric_json(turn.project),
-    }
-
-
-def card(visitor: Visitor, call: Call) -> dict[str, Any]:
-    return card_json(cards.card(visitor, call.task, call.key, names=call.names))
-
-
-def history(visitor: Visitor, call: Call) -> dict[str, Any]:
-    return asdict(
-        personal.history(visitor, call.project, call.task, call.before, only_skipped=call.only_skipped)
-    )
-
-
-def examples(visitor: Visitor, call: Call) -> dict[str, Any]:
-    return {"cards": [card_json(example) for example in cards.examples(visitor, call.project)]}
-
-
-def categories(visitor: Visitor, call: Call) -> dict[str, Any]:
-    if call.opted_out is None:
-        return asdict(personal.categories(visitor, call.project))
-    return asdict(personal.opt_out(visitor, call.project, call.opted_out))
 
 
 def image(request: Request) -> Response:
@@ -113,20 +42,3 @@ def image(request: Request) -> Response:
     # Kept by the browser so that a prefetched image shows at once; `Vary` ends that with the sign-in.
     headers = {"Cache-Control": "private, max-age=3600, immutable", "Vary": "Cookie"}
     return Response(found.data, media_type=found.media_type, headers=headers)
-
-
-def _parse(body: bytes) -> Call:
-    try:
-        # A browser can send half an emoji, which UTF-8 cannot hold; that must not cost the answer.
-        return Call.model_validate_json(
-            json.dumps(json.loads(body), ensure_ascii=False).encode(errors="replace")
-        )
-    except ValidationError as error:
-        raise BadInput(_describe(error)) from None
-    except (ValueError, RecursionError):
-        raise BadInput("The request is not JSON.") from None
-
-
-def _describe(error: ValidationError) -> str:
-    first = error.errors()[0]
-    return f"The request cannot be read: {'.'.join(map(str, first['loc']))}: {first['msg']}."

@@ -14,6 +14,7 @@ from annotation.core.people import Role
 from annotation.workflows import projects
 from annotation.workflows.access import Visitor
 from annotation.workflows.sign_in import LINK_PATH, signed_in
+from pages.server.api import CALL_PATHS
 from pages.server.health import HEALTH_PATH
 from pages.server.replies import Bug, Misdirected, refusal, status_of
 from pages.server.request_log import RequestLog
@@ -35,7 +36,6 @@ _FOR_ADMINS = ("/media/", "/_stcore/metrics", "/_stcore/upload_file/")
 # What is behind the gate might resolve these, and so reach another path than the one that was admitted.
 _AMBIGUOUS = re.compile(r"//|/\.\.?(/|$)|[\\\x00-\x1f]")
 _NO_PAGE = "There is no such page."
-_BUG = "The server met a fault of its own. Its log says where."
 _POLICY_VIOLATION = 1008
 _SWITCHING_PROTOCOLS = 101
 
@@ -77,7 +77,7 @@ class Gate:
             if answered:
                 raise
             entry.cause = error
-            told = error if isinstance(error, GoldlabelError) else Bug(_BUG)
+            told = error if isinstance(error, GoldlabelError) else Bug()
             if scope["type"] == "websocket":
                 entry.answered(status_of(told))
                 await send({"type": "websocket.close", "code": _POLICY_VIOLATION})
@@ -106,7 +106,8 @@ async def _admit(connection: HTTPConnection, path: str) -> None:
     _require_own_address(connection)
     if _AMBIGUOUS.search(path):
         raise NotFound(_NO_PAGE)
-    if not _is_public(path):
+    # The worker looks a call's sign-in up itself.
+    if not _is_public(path) and not (path in CALL_PATHS and connection.scope.get("method") == "POST"):
         await run_in_threadpool(_require_sign_in, site().visitor(connection.cookies), path)
 
 

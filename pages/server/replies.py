@@ -18,6 +18,9 @@ class Misdirected(GoldlabelError):
 class Bug(GoldlabelError):
     """What a visitor is told of an exception that nobody expected."""
 
+    def __str__(self) -> str:
+        return "The server met a fault of its own. Its log says where."
+
 
 _STATUS = {
     SignedOut: 401,
@@ -32,7 +35,7 @@ _STATUS = {
 # Its address may be a sign-in link, which as a referrer would reach the proxy's log.
 _PAGE = """<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
-<meta name="referrer" content="strict-origin"><title>goldlabel</title>
+<meta name="referrer" content="strict-origin"><title>goldlabel</title><link rel="icon" href="data:,">
 <style>
   :root {{ color-scheme: light dark; font: 17px/1.5 system-ui, sans-serif }}
   main {{ max-width: 30rem; margin: 22vh auto; padding: 0 1.5rem }}

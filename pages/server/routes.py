@@ -34,9 +34,6 @@ ROUTES: list[BaseRoute] = [
     Route("/demo/{role}", entry.try_role),
     Route(DOWNLOAD_PATH + "{token}", downloads.download),
     Route("/api/image/{key}/{sha256}", api.image),
-    *(
-        Route(f"/api/{handle.__name__}", api.endpoint(handle), methods=["POST"])
-        for handle in (api.sync, api.card, api.history, api.examples, api.categories)
-    ),
+    *(Route(path, api.endpoint(name), methods=["POST"]) for path, name in api.CALL_PATHS.items()),
     Mount("/web", _Code(directory=WEB)),
 ]

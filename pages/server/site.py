@@ -4,7 +4,7 @@ import ipaddress
 import socket
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from urllib.parse import urlsplit
 
 import streamlit as st
@@ -12,6 +12,7 @@ import streamlit as st
 from annotation.workflows import workspace
 from annotation.workflows.access import Visitor
 from annotation.workflows.serving import ServerOptions
+from pages.server.worker import Worker
 
 _LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
 _EVERY_INTERFACE = ("", "0.0.0.0", "::")
@@ -58,6 +59,10 @@ class Site:
     def visitor(self, cookies: Mapping[str, str]) -> Visitor:
         return Visitor(self.workspace, cookies.get(self.cookie, ""))
 
+    @cached_property
+    def worker(self) -> Worker:
+        return Worker(self.workspace, f"{self._name}-")
+
     def person_key(self, person: int) -> str:
         return f"{self._name}-{person}"
 
@@ -86,6 +91,7 @@ class Site:
 @cache
 def site() -> Site:
     options = ServerOptions.from_environment()
+    workspace.mark_as_served(options.path)
     served = workspace.open_workspace(options.path, create=True)
     address = st.get_option("server.address") or ""
     return Site(served, options, address, workspace.identity(served), workspace.is_demo(served))

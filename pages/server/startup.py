@@ -13,6 +13,7 @@ import streamlit as st
 
 from annotation import VERSION
 from annotation.core.errors import GoldlabelError
+from annotation.workflows.keeping.deleting import remove_in_the_background
 from annotation.workflows.logs import log, start_logging
 from annotation.workflows.sign_in import first_admin_link
 from pages.server.downloads import start_sweeping
@@ -38,7 +39,10 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
     if served.options.open_browser:
         threading.Timer(0.5, webbrowser.open, [served.url]).start()
     start_sweeping()
+    remove_in_the_background(served.workspace)
+    served.worker.start()
     yield
+    served.worker.stop()
     served.workspace.close()
     log.info("Stopped")
 

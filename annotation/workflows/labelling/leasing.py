@@ -73,7 +73,7 @@ def renew(
 def search_further(scope: Scope, task: Task, passed: Collection[int]) -> list[int]:
     """Through all of a long queue. That can take a while, so it belongs in a transaction that only reads."""
     queue = queue_of(scope, task)
-    if queue.size(NEARBY + 1) <= NEARBY:
+    if not queue.is_longer_than(NEARBY):
         return []
     free = queue.free(2 * MOST_AHEAD + len(passed), scope.member.queue_position)
     return [candidate.item for candidate in free if candidate.item not in passed]
@@ -103,6 +103,11 @@ def _share(
     if len(holding) >= MOST_AHEAD:
         return [], False
     queue = queue_of(scope, task)
+    # The usual case: there would be plenty even if everybody in the workspace held all that they may.
+    if found is None and not passed and queue.is_longer_than(2 * MOST_AHEAD * people.count(db)):
+        free = queue.free(MOST_AHEAD + len(holding), scope.member.queue_position, nearby=True)
+        if len(fresh := [candidate for candidate in free if candidate.item not in holding]) >= MOST_AHEAD:
+            return fresh[: MOST_AHEAD - len(holding)], False
     invited = people.annotator_count(db, project.id) if task is Task.LABEL else 1
     others, held_by_others = leases.others_working(db, project.id, task, person, scope.now)
     team = team_size(1 + others, invited)

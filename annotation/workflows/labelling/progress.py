@@ -1,12 +1,11 @@
 """How much a person has done, and how much is open to them.
 
-Counting a long queue at every answer would keep the server busy. So a count is kept for a while, and the
-person's own answers since are added to it. Other people's work shows at the next count.
+Counting a long queue at every answer would keep the server busy. So one thread counts it now and then, and
+the person's own answers since are added to that count. Other people's work shows at the next one.
 """
 
-import random
-import threading
 import time
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
@@ -17,9 +16,11 @@ from annotation.workflows.labelling.answering import ROLE_FOR
 from db import activity, labels, leases
 from db.connection import Workspace
 
-# Up to here a number is counted afresh at every answer.
-SMALL = 1000
-KEPT_SECONDS = (60, 120)
+# Up to so many rows are counted at every answer.
+FEW = 1000
+KEPT_SECONDS = 180
+# How long a screen that has just opened waits for its count.
+PATIENCE_SECONDS = 0.3
 
 
 @dataclass(frozen=True)
@@ -34,54 +35,70 @@ class _Count:
     done: int
     left: int
     last_seq: int
-    good_until: float
 
 
-_counts: WeakKeyDictionary[Workspace, dict[tuple[object, ...], _Count]] = WeakKeyDictionary()
-_recounting = threading.Lock()
+@dataclass
+class _Kept:
+    count: _Count | None = None
+    counting: Future[None] | None = None
+    asked_at: float = 0.0
+
+
+_kept: WeakKeyDictionary[Workspace, dict[tuple[object, ...], _Kept]] = WeakKeyDictionary()
+_counter = ThreadPoolExecutor(1, thread_name_prefix="progress")
 
 
 def counted(actor: Actor, project: str, task: Task) -> Progress:
     with reading(actor, project, ROLE_FOR[task]) as scope:
-        return of(actor.workspace, scope, task, afresh=True)
+        count = _count(scope, task)
+        return _progress(scope, task, count.done, count.left)
 
 
-def of(workspace: Workspace, scope: Scope, task: Task, *, afresh: bool) -> Progress:
+def at_hand(actor: Actor, scope: Scope, task: Task, *, afresh: bool) -> Progress | None:
+    """None while the first count of a long queue is still being made."""
     db, project, person = scope.db, scope.project.id, scope.named
     queue = leasing.queue_of(scope, task)
-    count = _count(workspace, scope, task, afresh=afresh)
-    done, left = count.done, count.left
-    if not afresh:
-        more_done, taken_off = activity.since(db, project, task, person, count.last_seq)
-        done = done + more_done if done > SMALL else activity.done(db, project, task, person)
-        left -= taken_off
-        if left <= SMALL or queue.size(SMALL + 1) <= SMALL:
-            left = queue.left()
-    # Checks in hand are counted, or a count that did not fall would tell which answer had been one.
-    left += leases.checks_held(db, project, task, person)
-    return Progress(
-        done, 0 if leasing.is_paused(scope, task) else left, len(leasing.practice_items(scope, task))
+    left = None if queue.is_longer_than(FEW) else queue.left()
+    done = (
+        None
+        if activity.has_more_rows_than(db, task, person, FEW)
+        else activity.done(db, project, task, person)
     )
+    if done is None or left is None:
+        if (count := _kept_count(actor, scope, task, afresh=afresh)) is None:
+            return None
+        more_done, taken_off = activity.since(db, project, task, person, count.last_seq)
+        done = count.done + more_done if done is None else done
+        left = max(0, count.left - taken_off) if left is None else left
+    return _progress(scope, task, done, left)
 
 
-def _count(workspace: Workspace, scope: Scope, task: Task, *, afresh: bool) -> _Count:
-    kept = _counts.setdefault(workspace, {})
+def _kept_count(actor: Actor, scope: Scope, task: Task, *, afresh: bool) -> _Count | None:
     key = (scope.project.id, task, scope.named, scope.member.opted_out)
-    if afresh or key not in kept:
-        kept[key] = _counted(scope, task)
-    # One at a time, and whoever finds the turn taken makes do with the old count.
-    elif kept[key].good_until < time.monotonic() and _recounting.acquire(blocking=False):
-        try:
-            kept[key] = _counted(scope, task)
-        finally:
-            _recounting.release()
-    return kept[key]
+    kept = _kept.setdefault(actor.workspace, {}).setdefault(key, _Kept())
+
+    def count_again(project: str) -> None:
+        with reading(actor, project, ROLE_FOR[task]) as own_scope:
+            kept.count = _count(own_scope, task)
+
+    is_due = afresh or kept.count is None or time.monotonic() - kept.asked_at > KEPT_SECONDS
+    if is_due and (kept.counting is None or kept.counting.done()):
+        kept.counting, kept.asked_at = _counter.submit(count_again, scope.project.name), time.monotonic()
+    if afresh and kept.counting:
+        wait([kept.counting], PATIENCE_SECONDS)
+    return kept.count
 
 
-def _counted(scope: Scope, task: Task) -> _Count:
+def _count(scope: Scope, task: Task) -> _Count:
     return _Count(
         done=activity.done(scope.db, scope.project.id, task, scope.named),
         left=leasing.queue_of(scope, task).left(),
         last_seq=labels.next_seq(scope.db, task) - 1,
-        good_until=time.monotonic() + random.uniform(*KEPT_SECONDS),
     )
+
+
+def _progress(scope: Scope, task: Task, done: int, left: int) -> Progress:
+    # Checks in hand are counted, or a count that did not fall would tell which answer had been one.
+    left += leases.checks_held(scope.db, scope.project.id, task, scope.named)
+    practice_left = len(leasing.practice_items(scope, task))
+    return Progress(done, 0 if leasing.is_paused(scope, task) else left, practice_left)

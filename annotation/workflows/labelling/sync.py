@@ -30,7 +30,7 @@ class Turn:
     results: list[Result]
     cards: list[Card]
     drop: list[str]
-    progress: Progress
+    progress: Progress | None
     waiting: Waiting
 
 
@@ -61,7 +61,7 @@ def sync(
             results=results,
             cards=cards_for(scope, task, [item for item in holding if item not in on_hand]),
             drop=[key for key in held if pks.get(key) not in holding],
-            progress=progress.of(actor.workspace, scope, task, afresh=not held and not submissions),
+            progress=progress.at_hand(actor, scope, task, afresh=not held and not submissions),
             waiting=leasing.queue_of(scope, task).waiting() if idle else Waiting(),
         )
 

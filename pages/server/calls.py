@@ -1,0 +1,111 @@
+"""What the labelling component may ask. docs/component.md describes each call."""
+
+import json
+from dataclasses import asdict
+from typing import Any
+
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
+
+from annotation.core.errors import BadInput
+from annotation.core.label import Task
+from annotation.workflows.access import Visitor
+from annotation.workflows.labelling import cards, personal
+from annotation.workflows.labelling import sync as loop
+from annotation.workflows.labelling.answering import Submission
+from annotation.workflows.logs import log, without_quotes
+from annotation.workflows.sign_in import signed_in
+from pages.parts.views import card_json, rubric_json
+from pages.server.replies import SomebodyElse
+
+_SUBMISSION = TypeAdapter(Submission)
+
+
+class Call(BaseModel):
+    project: str
+    person: str
+    task: Task = Task.LABEL
+    answers: list[dict[str, Any]] = Field([], max_length=100)
+    held: list[str] = Field([], max_length=200)
+    passed: list[str] = Field([], max_length=5000)
+    rubric_version: int | None = None
+    leaving: bool = False
+    key: str = ""
+    names: bool = False
+    before: int | None = Field(None, ge=0, lt=1 << 62)
+    only_skipped: bool = False
+    opted_out: list[str] | None = None
+
+
+def respond(name: str, visitor: Visitor, person_prefix: str, body: bytes) -> bytes:
+    """`person_prefix` and a person's id make the key under which a page knows whom it was opened by."""
+    person = signed_in(visitor)
+    call = _parse(body)
+    if call.person != f"{person_prefix}{person.id}":
+        raise SomebodyElse("Somebody else is signed in on this browser now. Reload the page.")
+    reply = HANDLERS[name](visitor, call)
+    return json.dumps(reply, ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode()
+
+
+def sync(visitor: Visitor, call: Call) -> dict[str, Any]:
+    submissions, malformed = [], []
+    for answer in call.answers:
+        try:
+            submissions.append(
+                _SUBMISSION.validate_python({k: v for k, v in answer.items() if v is not None})
+            )
+        except ValidationError as error:
+            malformed.append(loop.Result(str(answer.get("token")), saved=False, message=_describe(error)))
+    turn = loop.sync(
+        visitor, call.project, call.task, submissions, call.held, call.passed, leaving=call.leaving
+    )
+    for refused in (result for result in turn.results + malformed if not result.saved):
+        name, cause = signed_in(visitor).name, without_quotes(refused.message)
+        log.warning("Refused an answer of %r in %r: %s", name, call.project, cause)
+    return {
+        "results": [asdict(result) for result in turn.results + malformed],
+        "cards": [card_json(card) for card in turn.cards],
+        "drop": turn.drop,
+        "progress": asdict(turn.progress) if turn.progress else None,
+        "waiting": asdict(turn.waiting),
+        "rubric": None if call.rubric_version == turn.project.rubric_version else rubric_json(turn.project),
+    }
+
+
+def card(visitor: Visitor, call: Call) -> dict[str, Any]:
+    return card_json(cards.card(visitor, call.task, call.key, names=call.names))
+
+
+def history(visitor: Visitor, call: Call) -> dict[str, Any]:
+    return asdict(
+        personal.history(visitor, call.project, call.task, call.before, only_skipped=call.only_skipped)
+    )
+
+
+def examples(visitor: Visitor, call: Call) -> dict[str, Any]:
+    return {"cards": [card_json(example) for example in cards.examples(visitor, call.project)]}
+
+
+def categories(visitor: Visitor, call: Call) -> dict[str, Any]:
+    if call.opted_out is None:
+        return asdict(personal.categories(visitor, call.project))
+    return asdict(personal.opt_out(visitor, call.project, call.opted_out))
+
+
+HANDLERS = {handle.__name__: handle for handle in (sync, card, history, examples, categories)}
+
+
+def _parse(body: bytes) -> Call:
+    try:
+        # A browser can send half an emoji, which UTF-8 cannot hold; that must not cost the answer.
+        return Call.model_validate_json(
+            json.dumps(json.loads(body), ensure_ascii=False).encode(errors="replace")
+        )
+    except ValidationError as error:
+        raise BadInput(_describe(error)) from None
+    except (ValueError, RecursionError):
+        raise BadInput("The request is not JSON.") from None
+
+
+def _describe(error: ValidationError) -> str:
+    first = error.errors()[0]
+    return f"The request cannot be read: {'.'.join(map(str, first['loc']))}: {first['msg']}."

@@ -1,0 +1,158 @@
+"""Answers the labelling component's calls in a process of their own.
+
+In the server's, a page that computes would take the interpreter's lock at each of an answer's many queries.
+The worker ends when its input does, so it never outlives the server.
+"""
+
+import os
+import pickle
+import subprocess
+import sys
+import threading
+import time
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+from typing import IO
+
+from annotation.core.errors import GoldlabelError, StorageError
+from annotation.workflows.access import Visitor
+from annotation.workflows.logs import log, start_logging
+from annotation.workflows.workspace import Workspace
+from pages.server.calls import respond
+from pages.server.replies import Bug
+
+ROOT = Path(__file__).parents[2]
+THREADS = 16
+# By then the browser has given up on the call, and sends its answers again.
+STALE_SECONDS = 20
+STOP_SECONDS = 5
+# How long one thread may keep the interpreter from another. Python's own 5 ms add up over a request.
+SWITCH_SECONDS = 0.0005
+
+
+class Worker:
+    """The server's end. A worker that has died is replaced at the next call."""
+
+    def __init__(self, workspace: Workspace, person_prefix: str) -> None:
+        self._setup = (workspace, person_prefix)
+        self._child: _Child | None = None
+        # A full pipe must hold up this thread, and not the caller.
+        self._sender = ThreadPoolExecutor(1, thread_name_prefix="worker")
+
+    def start(self) -> None:
+        sys.setswitchinterval(SWITCH_SECONDS)
+        self._sender.submit(self._running)
+
+    def ask(self, name: str, token: str, body: bytes) -> Future[bytes]:
+        reply: Future[bytes] = Future()
+        # A call cannot be taken back, even if its request is.
+        reply.set_running_or_notify_cancel()
+        self._sender.submit(self._send, reply, (name, token, body, time.time()))
+        return reply
+
+    def stop(self) -> None:
+        self._sender.shutdown()
+        if self._child:
+            self._child.stop()
+
+    def _send(self, reply: Future[bytes], call: tuple[object, ...]) -> None:
+        try:
+            self._running().send(reply, call)
+        except OSError as error:
+            reply.set_exception(StorageError(f"The server cannot start its worker: {error.strerror}."))
+
+    def _running(self) -> "_Child":
+        if self._child is None or self._child.has_ended:
+            self._child = _Child(self._setup)
+        return self._child
+
+
+class _Child:
+    def __init__(self, setup: tuple[Workspace, str]) -> None:
+        self.has_ended = False
+        self._awaited: dict[int, Future[bytes]] = {}
+        self._numbers = count()
+        command = [sys.executable, "-c", f"from {__name__} import work; work()"]
+        # In a session of its own, Ctrl+C does not end it before the server has had its last replies.
+        self._process = subprocess.Popen(
+            command, cwd=ROOT, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True
+        )
+        assert self._process.stdin
+        self._input = self._process.stdin
+        threading.Thread(target=self._receive, args=[self._process.stdout], daemon=True).start()
+        _write(self._input, setup)
+
+    def send(self, reply: Future[bytes], call: tuple[object, ...]) -> None:
+        number = next(self._numbers)
+        self._awaited[number] = reply
+        _write(self._input, (number, *call))
+        if self.has_ended:
+            self._fail(number)
+
+    def stop(self) -> None:
+        with suppress(OSError):
+            self._input.close()
+        try:
+            self._process.wait(STOP_SECONDS)
+        except subprocess.TimeoutExpired:
+            self._process.kill()
+
+    def _receive(self, output: IO[bytes]) -> None:
+        with output, suppress(EOFError, pickle.UnpicklingError):
+            while True:
+                number, outcome = pickle.load(output)
+                reply = self._awaited.pop(number)
+                if isinstance(outcome, GoldlabelError):
+                    reply.set_exception(outcome)
+                else:
+                    reply.set_result(outcome)
+        self.has_ended = True
+        for number in list(self._awaited):
+            self._fail(number)
+        if (status := self._process.wait()) and not self._input.closed:
+            log.warning("The worker ended with exit status %d. The next call starts another", status)
+
+    def _fail(self, number: int) -> None:
+        if reply := self._awaited.pop(number, None):
+            reply.set_exception(StorageError("The server was interrupted. Try again."))
+
+
+def work() -> None:
+    """The worker's end."""
+    start_logging()
+    sys.setswitchinterval(SWITCH_SECONDS)
+    # Whatever a library prints must not fall among the replies.
+    replies, replying = os.fdopen(os.dup(1), "wb"), threading.Lock()
+    os.dup2(2, 1)
+    workspace, person_prefix = pickle.load(sys.stdin.buffer)
+    workspace.checkpoint_in_background()
+
+    def answer(number: int, name: str, token: str, body: bytes, asked_at: float) -> None:
+        outcome: bytes | GoldlabelError
+        try:
+            if time.time() - asked_at > STALE_SECONDS:
+                raise StorageError("The server is too busy, or the workspace is locked. Try again.")
+            outcome = respond(name, Visitor(workspace, token), person_prefix, body)
+        except GoldlabelError as error:
+            outcome = error
+        except Exception:
+            log.exception("The call %s failed", name)
+            outcome = Bug()
+        with replying:
+            _write(replies, (number, outcome))
+
+    with ThreadPoolExecutor(THREADS) as threads, suppress(EOFError, pickle.UnpicklingError):
+        while True:
+            threads.submit(answer, *pickle.load(sys.stdin.buffer))
+    workspace.close()
+    # Counts of progress that are still to be made are of no use to anybody.
+    os._exit(0)
+
+
+def _write(pipe: IO[bytes], message: object) -> None:
+    # If the other end has gone, the reading of its pipe deals with that.
+    with suppress(OSError):
+        pipe.write(pickle.dumps(message))
+        pipe.flush()
