@@ -88,6 +88,11 @@ def answers(db: Db, task: Task, wanted: Wanted) -> list[Entry]:
     return found
 
 
+def items_of(db: Db, task: Task, seqs: list[int]) -> set[int]:
+    sql = f"SELECT item FROM {TABLES[task]} WHERE seq IN (SELECT value FROM json_each(?))"
+    return {row[0] for row in db.execute(sql, [to_json(seqs)])}
+
+
 def _where(wanted: Wanted, **conditions: str) -> str:
     conditions |= {"before": "a.seq < :before", "since": "a.created_at >= :since"}
     return " AND ".join(sql for name, sql in conditions.items() if getattr(wanted, name) is not None) or "1"

@@ -1,9 +1,12 @@
 """The workspace as a file: creating, opening, copying and checking it."""
 
 import os
+import secrets
 import sqlite3
+import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
+from itertools import count
 from pathlib import Path
 
 from annotation.core.errors import BadInput, NotFound, StorageError
@@ -12,12 +15,16 @@ from db.connection import Db, Workspace, connect, scalar, storage_errors
 
 OLDEST_SQLITE = (3, 38)
 OWNER_ONLY = 0o600
+PARTS = ("", "-wal", "-shm")
+UPGRADE_SECONDS = 3600
+ABANDONED_SECONDS = 24 * 3600
 
 
-def open_workspace(path: Path, *, create: bool = False) -> Workspace:
+def open_workspace(path: Path, *, create: bool = False, is_copy: bool = False) -> Workspace:
+    """An older format is backed up and then upgraded. A copy needs no backup."""
     if sqlite3.sqlite_version_info < OLDEST_SQLITE:
         raise StorageError(f"This Python has SQLite {sqlite3.sqlite_version}; goldlabel needs 3.38 or later.")
-    with _file_errors(path):
+    with file_errors(path):
         if not path.exists():
             if not create:
                 raise NotFound(
@@ -25,6 +32,13 @@ def open_workspace(path: Path, *, create: bool = False) -> Workspace:
                     "Start one with `goldlabel new PROJECT`, or name yours with --db."
                 )
             path.touch(OWNER_ONLY)
+        _share_permissions(path)
+        # SQLite would delete the log of an empty file, and with it what may be all that is left.
+        has_log = beside(path.resolve(), "-wal").exists()
+        if not path.stat().st_size and (has_log or not create):
+            raise StorageError(
+                f"{path} is empty: it is damaged, or no workspace. Restore a backup, or check --db."
+            )
         # SQLite takes a file of one byte for an empty one, and would write over it.
         if path.stat().st_size == 1:
             raise StorageError(f"{path} is not a goldlabel workspace. Check --db.")
@@ -33,20 +47,50 @@ def open_workspace(path: Path, *, create: bool = False) -> Workspace:
         db.execute("PRAGMA journal_mode = WAL")
     workspace = Workspace(path)
     if version < len(migrations.scripts()):
-        _upgrade(workspace, version)
+        if version and not is_copy:
+            _upgrade_after_backup(workspace)
+        else:
+            _upgrade(workspace, None)
     return workspace
 
 
-def _upgrade(workspace: Workspace, version: int) -> None:
+def _upgrade_after_backup(workspace: Workspace) -> None:
     path = workspace.path
-    if version:
-        back_up(workspace, path.with_name(f"{path.name}.format-{version}.bak"))
+    with bulk_turn(workspace, UPGRADE_SECONDS):
+        # Another process may have done it meanwhile, and its result must not pass for the older format.
+        with workspace.read() as db:
+            version = _format_version(db, path)
+        if version == len(migrations.scripts()):
+            return
+        first = beside(path, f".format-{version}.bak")
+        backup = unused_name(path, f".format-{version}", ".bak")
+        try:
+            _upgrade(workspace, backup)
+        except StorageError:
+            # The workspace is as it was. A service that keeps starting again must not fill the disk.
+            if backup != first:
+                backup.unlink(missing_ok=True)
+            raise
+
+
+def _share_permissions(path: Path) -> None:
+    """Reading a read-only workspace leaves read-only files beside it, which would keep it so for good."""
+    for side in (beside(path.resolve(), part) for part in PARTS):
+        with suppress(OSError):
+            if os.access(path, os.W_OK) and not os.access(side, os.W_OK):
+                side.chmod(path.stat().st_mode)
+
+
+def _upgrade(workspace: Workspace, backup: Path | None) -> None:
     try:
         with workspace.write() as db:
+            # Within the transaction, so that no label gets in between.
+            if backup:
+                back_up(workspace, backup)
             migrations.migrate(db)
     except sqlite3.Error as error:
         raise StorageError(
-            f"{path} could not be upgraded, and is as it was: {error}. "
+            f"{workspace.path} could not be upgraded, and is as it was: {error}. "
             "Open it with the goldlabel that wrote it."
         ) from error
 
@@ -63,28 +107,75 @@ def _format_version(db: Db, path: Path) -> int:
 
 
 def back_up(workspace: Workspace, target: Path) -> None:
-    """A consistent copy, whoever is writing. It takes its name only once it is whole."""
+    """A consistent copy, whoever is writing. It takes its name only once it is checked and on the disk."""
     if is_part_of(workspace, target):
         raise BadInput(f"{target} is the workspace itself. Choose another file.")
-    with _file_errors(target):
+    with file_errors(target):
         if target.is_dir():
             raise BadInput(f"{target} is a folder. Name a file, such as {target / 'backup.db'}.")
         # SQLite would apply that log to the copy, and ruin both.
         if target.with_name(f"{target.name}-wal").exists():
             raise BadInput(f"{target} is a database that is in use, or was not closed. Choose another file.")
-        partial = target.with_name(f".{target.name}.{os.getpid()}.partial")
+        _remove_abandoned(target.parent)
+        partial = target.with_name(f".goldlabel-{secrets.token_hex(8)}.partial")
         try:
             partial.touch(OWNER_ONLY)
             with workspace.read() as db, storage_errors(target), closing(sqlite3.connect(partial)) as copy:
+                copy.execute("PRAGMA journal_mode = OFF")
                 db.backup(copy)
-            partial.replace(target)
+            _check_copy(partial, workspace.path)
+            put_in_place(partial, target)
         finally:
             partial.unlink(missing_ok=True)
 
 
+def _remove_abandoned(folder: Path) -> None:
+    """What backups that were killed have left."""
+    for partial in folder.glob(".goldlabel-*.partial"):
+        with suppress(OSError):
+            if time.time() - partial.stat().st_mtime > ABANDONED_SECONDS:
+                partial.unlink()
+
+
+def _check_copy(partial: Path, source: Path) -> None:
+    """A copy of a damaged workspace must not take the place of a good backup."""
+    with storage_errors(source), closing(sqlite3.connect(partial)) as copy:
+        # Then it is one file, which can be read where nothing can be written.
+        copy.execute("PRAGMA journal_mode = DELETE")
+        if scalar(copy, "PRAGMA quick_check(1)") != "ok":
+            raise StorageError(f"{source} is damaged, so no backup was made. `goldlabel doctor` says more.")
+
+
+def put_in_place(whole: Path, target: Path) -> None:
+    """After a power cut, `target` is what it was before or all of `whole`."""
+    _sync(whole, os.O_RDWR)
+    whole.replace(target)
+    # Windows and some network drives cannot sync a folder.
+    with suppress(OSError):
+        _sync(target.parent, os.O_RDONLY)
+
+
+def _sync(path: Path, mode: int) -> None:
+    descriptor = os.open(path, mode)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def beside(path: Path, suffix: str) -> Path:
+    return path.with_name(path.name + suffix)
+
+
+def unused_name(path: Path, suffix: str, extension: str = "") -> Path:
+    """Beside `path`, numbered from 2 if it is taken."""
+    names = (beside(path, f"{suffix}{f'.{n}' if n > 1 else ''}{extension}") for n in count(1))
+    return next(name for name in names if not any(beside(name, part).exists() for part in PARTS))
+
+
 def is_part_of(workspace: Workspace, path: Path) -> bool:
     own = workspace.path.resolve()
-    return path.resolve() in [own.with_name(own.name + suffix) for suffix in ("", "-wal", "-shm", ".lock")]
+    return path.resolve() in [beside(own, suffix) for suffix in (*PARTS, ".lock", ".server.lock")]
 
 
 @contextmanager
@@ -97,12 +188,13 @@ def bulk_turn(workspace: Workspace, wait_seconds: float = 2) -> Iterator[None]:
 
     path = workspace.path.resolve()
     lock = FileLock(path.with_name(path.name + ".lock"))
-    with _file_errors(path):
+    with file_errors(path):
         try:
             lock.acquire(timeout=wait_seconds)
         except Timeout:
             raise StorageError(
-                "An import is running in this workspace, or a release. Try again when it has ended."
+                "An import is running in this workspace, or a release or a deletion. "
+                "Try again when it has ended."
             ) from None
     try:
         yield
@@ -135,7 +227,7 @@ def faults(db: Db) -> list[str]:
 
 
 @contextmanager
-def _file_errors(path: Path) -> Iterator[None]:
+def file_errors(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import sqlite3
+from collections.abc import Iterable
 
 from annotation.core.people import Membership, Person, Role, normal_name
 from db.connection import Db, scalar, to_json
@@ -50,6 +51,14 @@ def imported_as(db: Db, name: str) -> int | None:
     removed = "SELECT person FROM removed_names WHERE digest = ? ORDER BY removed_at DESC"
     person: int | None = scalar(db, "SELECT id FROM people WHERE name = ?", name)
     return person or scalar(db, removed, name_digest(db, name))
+
+
+def imported_ids(db: Db, given: Iterable[str]) -> dict[str, int]:
+    """By name: everybody, and those of the given names that were removed."""
+    ids = {name: person for person, name in names(db).items()}
+    if scalar(db, "SELECT 1 FROM removed_names"):
+        ids |= {name: person for name in set(given) - ids.keys() if (person := imported_as(db, name))}
+    return ids
 
 
 def ensure_imported(db: Db, name: str, import_id: int) -> int:

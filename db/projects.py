@@ -39,6 +39,11 @@ def by_id(db: Db, project: int) -> Project:
     return _project_from(db.execute(f"{_SELECT} WHERE p.id = ?", [project]).fetchone())
 
 
+def last_deleted(db: Db, name: str) -> int | None:
+    found: int | None = scalar(db, f"SELECT max(id) FROM projects p WHERE name = ? AND NOT {_LIVE}", name)
+    return found
+
+
 def create(db: Db, name: str, rubric: Rubric, settings: Settings, now: float) -> Project:
     sql = "INSERT INTO projects (name, settings, created_at) VALUES (?, ?, ?) RETURNING id"
     project = Project(scalar(db, sql, name, to_json(asdict(settings)), now), name, settings, rubric, 1)

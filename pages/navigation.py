@@ -12,6 +12,7 @@ from annotation.workflows.projects import Seat
 from annotation.workflows.sign_in import signed_in
 from pages.adjudicate import adjudicate
 from pages.agreement import agreement
+from pages.audit import audit
 from pages.compare import compare
 from pages.estimate import estimate
 from pages.gold import gold
@@ -20,7 +21,8 @@ from pages.judges import judges
 from pages.label import label
 from pages.parts.context import Context
 from pages.parts.frame import ICON, draw_frame
-from pages.parts.text import messages
+from pages.parts.late_answers import send_late_answers
+from pages.parts.text import literal, messages
 from pages.projects import home
 from pages.quality import quality
 from pages.releases import releases_page
@@ -32,6 +34,7 @@ from pages.server.site import site
 from pages.settings import settings
 from pages.stimuli import stimuli_page
 from pages.team import team
+from pages.workspace import workspace
 
 _CHOSEN = "chosen-project"
 
@@ -67,7 +70,9 @@ SCREENS = (
     Screen("stimuli", "Stimuli", stimuli_page, menu="Manage"),
     Screen("quality", "Quality", quality, menu="Manage"),
     Screen("settings", "Settings", settings, menu="Manage"),
+    Screen("audit", "Audit trail", audit, menu="Manage"),
     TEAM,
+    Screen("workspace", "Workspace", workspace, role=None, menu="Manage"),
 )
 
 
@@ -93,7 +98,8 @@ def main() -> None:
 def _chosen(seats: list[Seat]) -> Seat | None:
     """The address decides. Streamlit drops it between pages, and then the last choice holds."""
     by_name = {seat.project.name: seat for seat in seats}
-    remembered = by_name.get(st.session_state.get(_CHOSEN, ""), seats[0] if seats else None)
+    first = min(seats, key=lambda seat: seat.project.archived, default=None)
+    remembered = by_name.get(st.session_state.get(_CHOSEN, ""), first)
     seat = by_name.get(st.query_params.get("project", ""), remembered)
     if seat:
         st.session_state[_CHOSEN] = seat.project.name
@@ -103,15 +109,22 @@ def _chosen(seats: list[Seat]) -> Seat | None:
 def _is_offered(screen: Screen, context: Context) -> bool:
     if screen.role is None:
         return screen is HOME or context.is_admin
+    if context.seat and context.project.archived and screen.role is not Role.ADMIN:
+        return False
     return context.seat is not None and context.seat.role.covers(screen.role)
 
 
 def _draw(screen: Screen, context: Context) -> None:
     draw_frame(context)
+    if screen.role is not Role.ADMIN:
+        send_late_answers(context)
     if screen.role:
         # Refuses a wrong name or role, rather than showing another project in its place.
         name = st.query_params.get("project") or context.name
-        projects.get(context.actor, name, screen.role)
+        if projects.get(context.actor, name, screen.role).archived:
+            st.info(f"{literal(name)} is archived: you can read and export it. Settings takes it up again.")
+            if screen.role is not Role.ADMIN:
+                return
         if "project" not in st.query_params:
             st.query_params["project"] = name
     screen.draw(context)

@@ -26,9 +26,14 @@ def home(context: Context) -> None:
         st.title("Projects", anchor=False)
         if context.is_admin and context.seats and st.button("New project", icon=":material/add:"):
             st.dialog("New project", width="medium")(_new_project)(context)
-    for seat in context.seats:
+    archived = [seat for seat in context.seats if seat.project.archived]
+    for seat in (seat for seat in context.seats if seat not in archived):
         with st.container(border=True):
             (_admin_card if seat.role is Role.ADMIN else _member_card)(context, seat)
+    if archived:
+        with st.expander(counted(len(archived), "archived project")):
+            for seat in archived:
+                context.link("gold", literal(seat.project.name), seat.project.name)
     if context.seats:
         return
     if context.is_admin:
@@ -36,7 +41,7 @@ def home(context: Context) -> None:
         with st.container(border=True, width=820):
             _new_project(context)
     else:
-        st.info("You are in no project yet. Ask the admin who invited you.")
+        st.info("You are in no open project. Ask the admin who invited you.")
 
 
 def _title(seat: Seat, details: str) -> None:

@@ -10,6 +10,7 @@ from annotation.workflows import browsing, projects, rubrics
 from pages.parts.context import Context
 from pages.parts.frame import heading
 from pages.parts.items import item_list
+from pages.parts.retiring import archive_or_delete
 from pages.parts.rubric import rubric_table
 from pages.parts.text import literal, messages
 
@@ -24,12 +25,17 @@ def settings(context: Context) -> None:
     heading(
         context, "Settings", "How items are handed out, when they become gold, and what people are asked."
     )
-    labelling, rubric = st.tabs(["Labelling", "Rubric"], key=context.key("settings-tab"), on_change="rerun")
+    labelling, rubric, retiring = st.tabs(
+        ["Labelling", "Rubric", "Archive or delete"], key=context.key("settings-tab"), on_change="rerun"
+    )
     with labelling:
         _settings_form(context)
     if rubric.open:
         with rubric:
             _rubric(context)
+    if retiring.open:
+        with retiring:
+            archive_or_delete(context)
 
 
 def _settings_form(context: Context) -> None:

@@ -5,6 +5,7 @@ import streamlit as st
 from annotation.core.people import Role
 from annotation.core.wording import moment
 from annotation.workflows import team as workflow
+from annotation.workflows.keeping import names
 from annotation.workflows.sign_in import LINK_DAYS
 from annotation.workflows.team import Member
 from pages.parts.context import Context
@@ -22,6 +23,8 @@ def team(context: Context) -> None:
         st.caption(_ROLES)
     with st.container(border=True):
         _invite(context)
+    if removed := st.session_state.pop("name-removed", None):
+        st.success(literal("\n".join([f"They are now {removed.pseudonym}.", *removed.notes])))
     members = {member.name: member for member in workflow.members(context.actor)}
     people, one = st.columns([3, 2], gap="large")
     with people:
@@ -77,6 +80,17 @@ def _show_link(name: str, path: str) -> None:
     st.code(address + path, language=None, wrap_lines=True)
 
 
+@st.dialog("Remove a name")
+def _remove_name(context: Context, name: str, warning: str) -> None:
+    st.warning(literal(f"{warning} {names.ELSEWHERE}"))
+    with st.form("remove-name", border=False, enter_to_submit=False):
+        typed = st.text_input("Type the name to confirm", autocomplete="off")
+        if st.form_submit_button("Remove the name for good"):
+            with messages():
+                st.session_state["name-removed"] = names.remove_name(context.actor, name, typed)
+                st.rerun()
+
+
 def _manage(context: Context, member: Member) -> None:
     actor, name = context.actor, member.name
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -97,6 +111,8 @@ def _manage(context: Context, member: Member) -> None:
         if st.button("Deactivate" if member.active else "Activate", help="Their labels stay either way."):
             workflow.set_active(actor, name, not member.active)
             st.rerun()
+        if st.button("Remove name", disabled=name == context.person.name):
+            _remove_name(context, name, names.warning(actor, name))
     if wants_link:
         _show_link(name, workflow.new_link(actor, name))
     for link in member.links:

@@ -23,6 +23,7 @@ AllGold = Annotated[
     bool, typer.Option("--all-gold", help="Disregard the sample: use every gold item, unweighted.")
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
+Confirm = Annotated[str | None, typer.Option(metavar="NAME", help="The name again, in place of being asked.")]
 ByFields = Annotated[
     list[str] | None,
     typer.Option(
@@ -92,6 +93,17 @@ def tell(text: str) -> None:
 def warn(warnings: Iterable[str]) -> None:
     for warning in warnings:
         tell(f"Note: {warning}")
+
+
+def confirmation(given: str | None, warning: str, whose: str) -> str:
+    """The name as it is typed again, before something that cannot be undone."""
+    tell(warning)
+    if given is not None:
+        return given
+    tell(f"Type the {whose}'s name to confirm:")
+    if typed := sys.stdin.readline():
+        return typed
+    raise BadInput(f"Nothing was changed. In a script, give the {whose}'s name again with --confirm NAME.")
 
 
 def name_the_release(asked_for: str | None, used: str | None) -> None:

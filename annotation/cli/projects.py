@@ -51,7 +51,10 @@ def new(
 
 
 @app.command("projects")
-def list_projects(as_json: AsJson = False) -> None:
+def list_projects(
+    archived: Annotated[bool, typer.Option("--archived", help="The archived ones instead.")] = False,
+    as_json: AsJson = False,
+) -> None:
     """List the projects."""
     from annotation.workflows import projects
 
@@ -60,13 +63,18 @@ def list_projects(as_json: AsJson = False) -> None:
         {"name": seat.project.name, "rubric": seat.project.rubric.name}
         | asdict(projects.status(actor, seat.project.name))
         for seat in projects.seats(actor)
+        if seat.project.archived == archived
     ]
     if as_json:
         print_json({"projects": rows})
     elif rows:
         print_table(list(rows[0]), [list(row.values()) for row in rows])
     else:
-        say("There is no project yet. Start one with: goldlabel new PROJECT")
+        say(
+            "No project is archived."
+            if archived
+            else "There is no open project. Start one with: goldlabel new PROJECT"
+        )
 
 
 @app.command()

@@ -1,11 +1,11 @@
-"""user add, link, list, role, revoke, deactivate, activate."""
+"""user add, link, list, role, revoke, deactivate, activate, remove-name."""
 
 import os
 from typing import Annotated, Literal
 
 import typer
 
-from annotation.cli.common import AsJson, owner, print_json, print_table, say
+from annotation.cli.common import AsJson, Confirm, confirmation, owner, print_json, print_table, say, warn
 from annotation.core.people import Role, checked_name, normal_name
 from annotation.core.wording import counted
 
@@ -99,6 +99,20 @@ def activate(name: Name) -> None:
 
     team.set_active(owner(), name, True)
     say(f"{name} is active again. `goldlabel user link` makes them a new link.")
+
+
+@app.command()
+def remove_name(name: Name, confirm: Confirm = None, as_json: AsJson = False) -> None:
+    """Replace a person's name by a pseudonym for good, and end their access. Their labels stay."""
+    from annotation.workflows.keeping import names
+
+    typed = confirmation(confirm, names.warning(owner(), name), "person")
+    removed = names.remove_name(owner(), name, typed)
+    if as_json:
+        print_json(removed)
+    else:
+        say(f"They are now {removed.pseudonym}.")
+        warn(removed.notes)
 
 
 def _print_link(path: str) -> None:

@@ -9,6 +9,7 @@ from annotation.core.errors import BadInput, shorten
 
 MAX_NAME_LENGTH = 100
 PSEUDONYM = "annotator-"
+REMOVED = "removed-"
 
 
 class Role(StrEnum):

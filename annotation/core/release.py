@@ -92,6 +92,7 @@ class Facts:
         typed: dict[str, Any] = {
             "rubric": Rubric.from_json(stored["rubric"]),
             "settings": Settings.from_json(stored["settings"]),
+            "pseudonyms": dict(stored["pseudonyms"]),
         }
         for key in ("alpha", "percent"):
             typed[key] = (Undefined if stored[key]["value"] is None else Estimate)(**stored[key])

@@ -11,6 +11,10 @@ def moment(unix_seconds: float) -> str:
     return datetime.fromtimestamp(unix_seconds, UTC).strftime("%Y-%m-%d %H:%M UTC")
 
 
+def file_stamp(unix_seconds: float) -> str:
+    return datetime.fromtimestamp(unix_seconds, UTC).strftime("%Y%m%d-%H%M%S")
+
+
 def import_counts(items: int, labels: int, finals: int, verdicts: int) -> str:
     counts = {"item": items, "label": labels, "final label": finals, "verdict": verdicts}
     return ", ".join(counted(number, name) for name, number in counts.items())

@@ -10,7 +10,7 @@ from annotation.core.people import Person, Role, checked_name, lookalike
 from annotation.workflows.access import Actor, enter, find_person, require_admin
 from annotation.workflows.keeping import audit
 from annotation.workflows.sign_in import create_link
-from db import leases, people, projects, sign_ins
+from db import leases, name_removal, people, projects, sign_ins
 from db.connection import Db
 from db.sign_ins import Link
 
@@ -98,6 +98,8 @@ def set_active(actor: Actor, name: str, active: bool) -> None:
     """Deactivating ends somebody's links and leases. Their labels stay, and still count."""
     with actor.workspace.write() as db:
         person = somebody_else(db, actor, name)
+        if active and name_removal.is_removed(db, person.id):
+            raise BadInput(f"{name!r} stands for somebody whose name was removed. Invite them anew instead.")
         if active != person.active:
             audit.record_by(db, actor, "person.activate" if active else "person.deactivate", person.id)
         if active:

@@ -31,7 +31,8 @@ def heading(context: Context, title: str, purpose: str) -> None:
         with st.container(gap=None):
             st.title(title, anchor=False)
             st.caption(purpose)
-        names = [seat.project.name for seat in context.seats if seat.role is Role.ADMIN]
+        listed = (seat for seat in context.seats if not seat.project.archived or seat == context.seat)
+        names = [seat.project.name for seat in listed if seat.role is Role.ADMIN]
         key = context.key("project")
 
         def switch() -> None:

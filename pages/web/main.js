@@ -1,5 +1,6 @@
 // The entry point. Streamlit calls `mount` again whenever the data or the theme changes.
 
+import { sendLateAnswers } from "./data/late.js";
 import { h } from "./dom.js";
 import { mountView } from "./item/view.js";
 import { mountScreen } from "./screen/screen.js";
@@ -11,19 +12,20 @@ await new Promise((resolve, reject) => {
 });
 
 const mounted = new Map();
+const NOT_SCREENS = { view: mountView, late: sendLateAnswers };
 
 export function mount(element, data) {
   // A working screen learns of a new rubric from the server, between two items.
-  const identity = JSON.stringify(data.mode === "view" ? data : [data.mode, data.project, data.person.key]);
+  const isScreen = !(data.mode in NOT_SCREENS);
+  const identity = JSON.stringify(isScreen ? [data.mode, data.project, data.person.key] : data);
   if (element.isConnected && mounted.get(element)?.identity !== identity) {
-    const isScreen = data.mode !== "view";
     // Streamlit keeps the last page on show until the next is complete, and only one may hear the keys.
     unmount((other, instance) => other === element || (isScreen && instance.isScreen));
     const root = h("div", { class: "gl" });
     const lifetime = new AbortController();
     element.append(root);
     mounted.set(element, { identity, isScreen, root, lifetime });
-    (isScreen ? mountScreen : mountView)(root, data, lifetime.signal);
+    (NOT_SCREENS[data.mode] ?? mountScreen)(root, data, lifetime.signal);
   }
   // Streamlit also cleans up after a call that a newer one has overtaken, with the element still in use.
   return () => unmount((other) => !other.isConnected);

@@ -11,9 +11,10 @@ from annotation.workflows.exports import exporting
 from annotation.workflows.figures import agreement, quality
 from annotation.workflows.imports import importing
 from annotation.workflows.judge_checks import judge_report
+from annotation.workflows.keeping.backups import back_up
 from annotation.workflows.labelling import staffing
 from annotation.workflows.labelling.answering import Submission, answer_by_id
-from annotation.workflows.workspace import back_up, examine
+from annotation.workflows.workspace import examine
 from tests.support import write_lines
 
 RUBRIC = rubrics.built_in_rubric("response-safety")

@@ -285,7 +285,7 @@ def _additions(
     db: Db, project: Project, batch: list[list[Record]], remarks: Remarks, problems: _Problems
 ) -> list[Addition]:
     stored = imports.stored_items(db, project.id, [rows[0].item.id for rows in batch])
-    person_ids = {name: person for person, name in people.names(db).items()}
+    person_ids = people.imported_ids(db, (v.annotator for rows in batch for row in rows for v in row.votes))
     has_spans = any(question.type == "spans" for question in project.rubric.questions)
     has_releases = bool(releases.of_project(db, project.id))
     additions = []

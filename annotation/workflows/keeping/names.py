@@ -1,0 +1,69 @@
+"""Removing a person's name. Their labels stay, and count as before."""
+
+import shutil
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from annotation.core.errors import BadInput
+from annotation.core.people import Person, normal_name
+from annotation.workflows.access import Actor
+from annotation.workflows.keeping import audit
+from annotation.workflows.keeping.deleting import LOG_NOT_EMPTIED
+from annotation.workflows.team import end_access, somebody_else
+from db import erasing, files, name_removal
+from db.connection import Db
+
+ELSEWHERE = "Backups, exported files, the files that were imported and the server's logs keep the name."
+
+
+@dataclass(frozen=True)
+class Removed:
+    """`mentions` counts, by kind, the rows of free text in which the name still stands."""
+
+    pseudonym: str
+    mentions: dict[str, int]
+    notes: list[str]
+
+
+def warning(actor: Actor, name: str) -> str:
+    with actor.workspace.read() as db:
+        person = _named(db, actor, name)
+    return (
+        f"The name {person.name!r} is replaced by a pseudonym for good, and the person's access ends. "
+        "Their labels stay, and still count."
+    )
+
+
+def _named(db: Db, actor: Actor, name: str) -> Person:
+    person = somebody_else(db, actor, name)
+    if name_removal.is_removed(db, person.id):
+        raise BadInput(f"{name!r} is a pseudonym already.")
+    return person
+
+
+def remove_name(actor: Actor, name: str, confirmation: str) -> Removed:
+    from annotation.workflows.imports.import_writer import discard_unfinished
+
+    workspace = actor.workspace
+    with workspace.read() as db:
+        person = _named(db, actor, name)
+    if normal_name(confirmation) != normal_name(person.name):
+        raise BadInput("Nothing was changed. To confirm, give the person's name exactly.")
+    # An import or a release that is under way has the name in hand, and would store it afterwards.
+    with files.bulk_turn(workspace):
+        discard_unfinished(workspace)
+        with workspace.write() as db, erasing.permitted(db):
+            person = _named(db, actor, name)
+            end_access(db, person)
+            pseudonym = name_removal.remove(db, person, time.time())
+            audit.record_by(db, actor, "person.remove-name", person.id)
+    # The exports that wait to be downloaded carry names.
+    shutil.rmtree(Path(f"{workspace.path.resolve()}.downloads"), ignore_errors=True)
+    notes = [ELSEWHERE, *([] if erasing.empty_log(workspace) else [LOG_NOT_EMPTIED])]
+    with workspace.read() as db:
+        mentions = name_removal.mentions(db, person.name)
+    if mentions:
+        listed = ", ".join(f"{kind}: {number:,}" for kind, number in mentions.items())
+        notes.append(f"Notes and imported text are never changed. The name still stands in some ({listed}).")
+    return Removed(pseudonym, mentions, notes)

@@ -1,0 +1,81 @@
+"""Going back to a backup. For the command alone: the server must be stopped."""
+
+import time
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from annotation.core.errors import BadInput, NotFound, StorageError
+from annotation.core.wording import counted, file_stamp
+from annotation.workflows.keeping import audit
+from db import files, people, projects, restoring
+from db.connection import Db, Workspace
+from db.restoring import Later
+
+ALL_SIGNED_OUT = (
+    "Every link and sign-in is revoked, since the backup cannot know which had been. "
+    "`goldlabel user link NAME` makes a new one. Check the roles, too."
+)
+
+
+@dataclass(frozen=True)
+class Restored:
+    """`kept_as` is where the replaced workspace now is, if there was one."""
+
+    path: str
+    kept_as: str | None
+    notes: list[str]
+
+
+def restore(backup: Path, path: Path) -> Restored:
+    if not backup.is_file():
+        raise NotFound(f"There is no backup at {backup}. Name a file that `goldlabel backup` wrote.")
+    if files.is_part_of(Workspace(path), backup):
+        raise BadInput(f"{backup} is the workspace itself. Name a backup, or another workspace with --db.")
+    if path.is_dir():
+        raise BadInput(f"{path} is a folder. Name the workspace's file with --db.")
+    if backup.stat().st_size == 0:
+        raise BadInput(f"{backup} is empty. Choose another backup; nothing was changed.")
+    restoring.require_closed(backup)
+    path = path.resolve()
+    with restoring.unserved(path), restoring.working_copy(backup.resolve(), path) as copy:
+        with closing(_checked(copy, backup)) as workspace, workspace.write() as db:
+            later = restoring.later_than(db, path)
+            restoring.carry_over(db, later)
+            notes = _undone(db, later) if later else [ALL_SIGNED_OUT]
+            kept_as = restoring.name_for_keeping(path, file_stamp(time.time()))
+            audit.record_by(
+                db, None, "workspace.restore", file=backup.name, kept_as=kept_as.name if kept_as else ""
+            )
+        restoring.swap(copy, path, kept_as)
+    return Restored(str(path), str(kept_as) if kept_as else None, notes)
+
+
+def _checked(copy: Path, backup: Path) -> Workspace:
+    try:
+        workspace = files.open_workspace(copy, is_copy=True)
+        with workspace.read() as db:
+            if faults := files.faults(db):
+                raise StorageError(f"{copy} is damaged: {faults[0]}.")
+    except StorageError as error:
+        cause = str(error).replace(str(copy), str(backup))
+        # The advice at the end is about a workspace in use.
+        for advice in (" Check --db.", " Keep a copy of it and restore a backup."):
+            cause = cause.removesuffix(advice)
+        raise BadInput(f"{cause} Nothing was changed.") from error
+    return workspace
+
+
+def _undone(db: Db, later: Later) -> list[str]:
+    changes = [one for one in later.changes if not one[0].startswith(("export.", "workspace."))]
+    known = {project.id: project.name for project in projects.every_project(db)}
+    names = people.names(db)
+    notes = [f"Undone: all labels since the backup, and {counted(len(changes), 'other change')}."]
+    for action, project, about in changes:
+        if action == "project.delete" and project in known:
+            notes.append(f"The deleted project {known[project]!r} is back.")
+        elif action == "person.remove-name" and about in names:
+            notes.append(f"The removed name {names[about]!r} is back.")
+        elif action in ("person.role", "person.deactivate") and about in names:
+            notes.append(f"{names[about]!r} has the rights that they had at the backup.")
+    return list(dict.fromkeys(notes))

@@ -1,0 +1,81 @@
+"""Taking a person's name out of every place where goldlabel itself put it."""
+
+import json
+import re
+from itertools import count
+
+from annotation.core.audit import PATH_DETAILS
+from annotation.core.people import REMOVED, Person
+from db import people
+from db.connection import Db, scalar, to_json
+
+# Text that people wrote or that files brought, which is never changed: what it is, where, and its columns.
+_FREE_TEXT = {
+    "labels": ("labels", "note || ' ' || answers"),
+    "adjudications": ("adjudications", "reason || ' ' || answers"),
+    "items": ("items", "id || ' ' || coalesce(group_id, '') || ' ' || metadata"),
+    "messages": ("contents", "messages"),
+    "verdicts": ("verdicts", "raw"),
+    "judges": ("judges", "name"),
+    "rubrics": ("rubrics", "body"),
+    "projects": ("projects", "name || ' ' || settings"),
+}
+
+
+def _as_a_word(name: str) -> re.Pattern[str]:
+    """In any letter case, and as a file's name would write it: `Rater One` is in `rater_one.csv`."""
+    parts = r"[\s_.-]*".join(map(re.escape, re.split(r"[\s_.-]+", name.strip(" _.-") or name)))
+    return re.compile(rf"(?<![^\W_]){parts}(?![^\W_])", re.IGNORECASE)
+
+
+def remove(db: Db, person: Person, now: float) -> str:
+    """Returns the pseudonym. The caller has permitted erasing."""
+    taken = set(people.names(db).values())
+    pseudonym = next(name for number in count(1) if (name := f"{REMOVED}{number}") not in taken)
+    db.execute("UPDATE people SET name = ?, import_id = NULL WHERE id = ?", [pseudonym, person.id])
+    db.execute(
+        "INSERT INTO removed_names VALUES (?, ?, ?)", [person.id, people.name_digest(db, person.name), now]
+    )
+    # An index keeps copies of its keys, where they used to divide its pages.
+    db.execute("REINDEX people")
+    word = _as_a_word(person.name)
+
+    def without(paths: str | list[str]) -> str | list[str]:
+        return (
+            word.sub(pseudonym, paths) if isinstance(paths, str) else [word.sub(pseudonym, p) for p in paths]
+        )
+
+    for import_id, stored in db.execute("SELECT id, files FROM imports").fetchall():
+        if (files := to_json(without(json.loads(stored)))) != stored:
+            db.execute("UPDATE imports SET files = ? WHERE id = ?", [files, import_id])
+    for seq, stored in db.execute("SELECT seq, details FROM audit").fetchall():
+        details = json.loads(stored)
+        cleaned = details | {key: without(details[key]) for key in PATH_DETAILS if key in details}
+        if cleaned != details:
+            db.execute("UPDATE audit SET details = ? WHERE seq = ?", [to_json(cleaned), seq])
+    # A job's result is only a message to whoever started it, and may quote files, columns and rows.
+    for job, stage, result in db.execute("SELECT id, stage, coalesce(result, 'null') FROM jobs").fetchall():
+        if word.search(f"{stage} {_unescaped(result)}"):
+            db.execute("DELETE FROM jobs WHERE id = ?", [job])
+    return pseudonym
+
+
+def is_removed(db: Db, person: int) -> bool:
+    return bool(scalar(db, "SELECT 1 FROM removed_names WHERE person = ?", person))
+
+
+def mentions(db: Db, name: str) -> dict[str, int]:
+    """How many rows of each kind of free text still have the name."""
+    word = _as_a_word(name)
+    # SQLite folds the case of ASCII letters only; a run of those spares nearly every row the pattern.
+    clue = max(re.findall(r"[a-z0-9]+", name, re.IGNORECASE | re.ASCII), key=len, default="")
+    found = {}
+    for kind, (table, text) in _FREE_TEXT.items():
+        rows = db.execute(f"SELECT {text} FROM {table} WHERE {text} LIKE ?", [f"%{clue}%"])
+        found[kind] = sum(bool(word.search(_unescaped(row[0]))) for row in rows)
+    return {kind: number for kind, number in found.items() if number}
+
+
+def _unescaped(stored: str) -> str:
+    """Enough of JSON's escapes undone that a name at the start of a line is a word of its own."""
+    return re.sub(r"\\([nrt])|\\(.)", lambda found: found[2] or " ", stored)

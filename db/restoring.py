@@ -1,0 +1,174 @@
+"""Putting a backup in a workspace's place, and keeping what was there."""
+
+import os
+import shutil
+import sqlite3
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from annotation.core.errors import BadInput, StorageError
+from db import files
+from db.connection import Db, scalar, to_json
+
+# The bytes that SQLite locks for as long as a connection has a workspace open.
+_SHARED_FIRST, _SHARED_SIZE = 0x40000002, 510
+# Without the replaced file, nobody knows how many numbers were given out after the backup.
+_UNKNOWN_IDS, _UNKNOWN_SEQS = 100_000, 1_000_000_000
+_IN_USE = "{} is open in a server or another command. Stop that first; nothing was changed."
+
+
+@dataclass(frozen=True)
+class Later:
+    """What the workspace that is being replaced knows, and the backup may not."""
+
+    links: list[str]
+    sign_ins: list[str]
+    leases: list[tuple[str, int, str, str]]
+    counters: dict[str, int]
+    last_seq: int
+    # The trail's entries since the backup: action, project, and whom it is about.
+    changes: list[tuple[str, int | None, int | None]]
+
+
+def mark_as_served(path: Path) -> None:
+    """Until this process ends. SQLite's own locks do not tell, once the file is damaged or gone."""
+    with files.file_errors(path):
+        _lock(_server_lock(path), exclusive=False)
+
+
+@contextmanager
+def unserved(path: Path) -> Iterator[None]:
+    """A server that starts meanwhile waits."""
+    with ExitStack() as stack:
+        with files.file_errors(path):
+            lock = _server_lock(path)
+            stack.callback(os.close, lock)
+            try:
+                _lock(lock, exclusive=True)
+            except BlockingIOError:
+                raise BadInput(_IN_USE.format(path)) from None
+        require_closed(path)
+        yield
+
+
+def _server_lock(path: Path) -> int:
+    return os.open(files.beside(path.resolve(), ".server.lock"), os.O_RDWR | os.O_CREAT, files.OWNER_ONLY)
+
+
+def _lock(descriptor: int, *, exclusive: bool) -> None:
+    # Windows needs none: it refuses to rename a file that is open.
+    if sys.platform != "win32":
+        import fcntl
+
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB if exclusive else fcntl.LOCK_SH)
+
+
+def require_closed(path: Path) -> None:
+    if sys.platform != "win32" and path.is_file() and os.access(path, os.W_OK):
+        import fcntl
+
+        with path.open("r+b") as file:
+            try:
+                fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB, _SHARED_SIZE, _SHARED_FIRST)
+            except (BlockingIOError, PermissionError):
+                raise BadInput(_IN_USE.format(path)) from None
+
+
+@contextmanager
+def working_copy(backup: Path, path: Path) -> Iterator[Path]:
+    """Beside `path`. The backup itself is only read, so that it may be on a read-only disk."""
+    copy = path.with_name(f".{path.name}.restoring")
+
+    def discard() -> None:
+        for suffix in files.PARTS:
+            files.beside(copy, suffix).unlink(missing_ok=True)
+
+    try:
+        try:
+            discard()
+            copy.touch(files.OWNER_ONLY)
+            # A workspace that was not closed has its last commits in the log.
+            for suffix in ("", "-wal"):
+                if files.beside(backup, suffix).exists():
+                    shutil.copyfile(files.beside(backup, suffix), files.beside(copy, suffix))
+        except OSError as error:
+            raise StorageError(f"{backup} cannot be copied to {path.parent}: {error.strerror}.") from error
+        yield copy
+    finally:
+        with files.file_errors(path):
+            discard()
+
+
+def later_than(db: Db, path: Path) -> Later | None:
+    """None if that file is missing, unreadable, or another workspace than `db`. It is left as it is."""
+    # Beside an empty file, SQLite would delete the log.
+    if not path.is_file() or path.stat().st_size <= 1:
+        return None
+    since = scalar(db, "SELECT coalesce(max(created_at), 0) FROM audit")
+    try:
+        with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as old:
+            return _later(old, since) if files.identity(old) == files.identity(db) else None
+    except sqlite3.Error:
+        return None
+
+
+def _later(old: Db, since: float) -> Later:
+    links = "SELECT token_hash FROM links WHERE NOT revoked"
+    leases = """SELECT i.key, l.person, l.task, l.purpose FROM leases l JOIN items i ON i.pk = l.item
+                WHERE l.expires_at > 0"""
+    return Later(
+        links=[row[0] for row in old.execute(links)],
+        sign_ins=[row[0] for row in old.execute("SELECT token_hash FROM sign_ins")],
+        leases=old.execute(leases).fetchall(),
+        counters=dict(old.execute("SELECT name, seq FROM sqlite_sequence")),
+        last_seq=scalar(
+            old, "SELECT max(last_seq, (SELECT coalesce(max(seq), 0) FROM labels)) FROM workspace"
+        ),
+        changes=old.execute(
+            "SELECT action, project, about FROM audit WHERE created_at > ?", [since]
+        ).fetchall(),
+    )
+
+
+def carry_over(db: Db, later: Later | None) -> None:
+    """No link that was revoked comes back, and what browsers still hold goes only where it belongs."""
+    listed = "token_hash NOT IN (SELECT value FROM json_each(?))"
+    db.execute(f"UPDATE links SET revoked = 1 WHERE {listed}", [to_json(later.links if later else [])])
+    db.execute(f"DELETE FROM sign_ins WHERE {listed}", [to_json(later.sign_ins if later else [])])
+    # An ended lease is what admits an answer that arrives late.
+    db.executemany(
+        """INSERT OR IGNORE INTO leases (item, task, person, project, purpose, expires_at)
+           SELECT i.pk, ?3, p.id, i.project, ?4, 0 FROM visible_items i, visible_people p
+           WHERE i.key = ?1 AND p.id = ?2""",
+        later.leases if later else [],
+    )
+    # A browser files its outbox under a person's id, stimuli are filed under a project's, and an
+    # adjudication names the labels that it saw by their numbers.
+    for table in ("people", "projects"):
+        own = scalar(db, "DELETE FROM sqlite_sequence WHERE name = ? RETURNING seq", table) or 0
+        used = max(own, later.counters.get(table, 0)) if later else own + _UNKNOWN_IDS
+        db.execute("INSERT INTO sqlite_sequence VALUES (?, ?)", [table, used])
+    own = scalar(db, "SELECT max(last_seq, (SELECT coalesce(max(seq), 0) FROM labels)) FROM workspace")
+    db.execute(
+        "UPDATE workspace SET last_seq = ?", [max(own, later.last_seq) if later else own + _UNKNOWN_SEQS]
+    )
+
+
+def name_for_keeping(path: Path, stamp: str) -> Path | None:
+    """None if there is nothing to keep."""
+    if not any(files.beside(path, suffix).exists() for suffix in files.PARTS):
+        return None
+    return files.unused_name(path, f".before-restore-{stamp}")
+
+
+def swap(copy: Path, path: Path, kept_as: Path | None) -> None:
+    require_closed(path)
+    with files.file_errors(path):
+        # The file goes first: without its log it would pass for a whole workspace, short of its last labels.
+        for suffix in files.PARTS:
+            if kept_as and files.beside(path, suffix).exists():
+                files.beside(path, suffix).rename(files.beside(kept_as, suffix))
+        files.put_in_place(copy, path)
