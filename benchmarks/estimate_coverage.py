@@ -12,6 +12,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from annotation.core.columns import (
+    Items,
+    as_items,
+    mask_of,
+)
 from annotation.core.figure import Bounded, Estimate, Figure
 from annotation.stats.corrected_rate import corrected_rate
 from annotation.stats.gold_only import gold_only_rate
@@ -74,15 +79,16 @@ def labels_alone(population: Population, width: float, *, finite: bool, runs: in
 def judge_figures(population: Population, design: str, size: int, runs: int = JUDGE_RUNS) -> list[Outcome]:
     """Miss rate, false-alarm rate, accuracy and kappa."""
     random, strata = np.random.default_rng(0), population.strata(design)
-    truth, flags = dict(enumerate(population.truth)), dict(enumerate(population.flags))
-    gold, said = ({item: int(value) for item, value in one.items()} for one in (truth, flags))
+    truth, flags = (np.array(one, np.int32) for one in (population.truth, population.flags))
+    everything, members = np.arange(len(truth)), [as_items(stratum) for stratum in strata]
 
-    def figures(weights: Weights) -> list[Figure]:
+    def figures(strata: list[Items], gold: Items) -> list[Figure]:
+        weights = Weights.of_strata(strata, mask_of(gold, len(truth)))
         rates = weights.error_rates(truth, flags)
-        return [rates.miss_rate, rates.false_alarm_rate, *weights.agreement(gold, said, 2)]
+        return [rates.miss_rate, rates.false_alarm_rate, *weights.agreement(truth, flags, 2)]
 
-    true = figures(Weights([list(truth)], truth))
-    found = [figures(Weights(strata, draw(strata, size, random))) for _ in range(runs)]
+    true = figures([everything], everything)
+    found = [figures(members, as_items(draw(strata, size, random))) for _ in range(runs)]
     return [outcome([run[place] for run in found], one.value or 0) for place, one in enumerate(true)]
 
 

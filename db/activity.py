@@ -80,20 +80,11 @@ def entries(
     ]
 
 
-def seconds_per_label(db: Db, project: int, person: int) -> list[float]:
-    """The time taken over each item's first label; going back to change one is not labelling it."""
-    sql = """SELECT l.duration_ms / 1000.0, min(l.seq)
-             FROM visible_labels l CROSS JOIN items i ON i.pk = l.item
-             WHERE l.person = ? AND i.project = ? AND l.kind = 'label' AND l.purpose != 'practice'
-             AND l.duration_ms IS NOT NULL GROUP BY l.item"""
-    return [row[0] for row in db.execute(sql, [person, project])]
-
-
 def trial_results(db: Db, project: int, person: int, purpose: Purpose) -> list[bool]:
     """Whether each answer matches today's final label. In practice the first counts: feedback follows it."""
     which = "min" if purpose is Purpose.PRACTICE else "max"
     sql = f"""SELECT l.label, s.label, {which}(l.seq)
               FROM visible_labels l CROSS JOIN item_states s ON s.item = l.item
               WHERE l.person = ? AND s.project = ? AND l.purpose = ? AND s.final IS NOT NULL
-              AND (l.label IS NOT NULL OR l.purpose = 'check') GROUP BY l.item"""
+              AND l.purpose != 'label' AND (l.label IS NOT NULL OR l.purpose = 'check') GROUP BY l.item"""
     return [given == gold for given, gold, _ in db.execute(sql, [person, project, purpose]) if given]

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from annotation.core.collection import OUTCOME_FIELD
-from annotation.core.fields import field_paths, field_value
-from annotation.core.item import Image, Message, categories, field_text
+from annotation.core.fields import field_value
+from annotation.core.item import Image, Message, categories
 from annotation.core.judge import Ending
 from db.connection import Db, scalar, to_json
 
@@ -87,10 +87,6 @@ def image(db: Db, sha256: str) -> Image:
     )
 
 
-def fields(db: Db, project: int) -> list[str]:
-    return sorted({path for metadata in _each_metadata(db, project) for path in field_paths(metadata)})
-
-
 def has_field(db: Db, project: int, name: str) -> bool:
     return any(
         name in metadata or field_value(metadata, name) is not None
@@ -101,15 +97,6 @@ def has_field(db: Db, project: int, name: str) -> bool:
 def _each_metadata(db: Db, project: int) -> Iterator[dict[str, Any]]:
     rows = db.execute("SELECT metadata FROM visible_items WHERE project = ?", [project])
     return (json.loads(row[0]) for row in rows)
-
-
-def field_values(db: Db, project: int, names: list[str]) -> dict[int, tuple[str | None, ...]]:
-    """For each item, those fields as text; None where it lacks one."""
-    values = {}
-    for pk, stored in db.execute("SELECT pk, metadata FROM visible_items WHERE project = ?", [project]):
-        metadata = json.loads(stored)
-        values[pk] = tuple(field_text(field_value(metadata, name)) or None for name in names)
-    return values
 
 
 def blocked(db: Db, project: int) -> frozenset[int]:

@@ -173,6 +173,12 @@ def count_by_origin(db: Db, project: int) -> dict[str | None, int]:
     return dict(db.execute(sql, [project]).fetchall())
 
 
+def any_imported_as(db: Db, project: int, labelled_by: str) -> bool:
+    """Asks the imports first, which spares most projects a pass over their labels."""
+    sql = "SELECT 1 FROM imports WHERE project = ? AND labelled_by = ?"
+    return bool(scalar(db, sql, project, labelled_by) and count_by_origin(db, project).get(labelled_by))
+
+
 def record_sightings(db: Db, pks: Iterable[int], person: int) -> None:
     db.executemany("INSERT OR IGNORE INTO sightings VALUES (?, ?)", ((pk, person) for pk in pks))
 

@@ -2,13 +2,14 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from annotation.core.answers import Answers
 from annotation.core.gold import Dispute, ItemState, State
 from db.connection import Db, floatless_json, to_json
 
+_MOST_ROWS = 2**62
 COLUMNS = "state, why, label, answers, labels, wanted, votes, final"
 PLACES = "?, ?, ?, ?, ?, ?, ?, ?"
 # A state as it is stored, and then its item.
@@ -109,9 +110,22 @@ def in_states(db: Db, project: int, states: Iterable[State]) -> list[int]:
     return sorted(row[0] for row in db.execute(sql, [project, to_json(list(states))]))
 
 
-def blind_votes(db: Db, project: int) -> Iterator[tuple[int, list[tuple[int, str]]]]:
-    rows = db.execute("SELECT item, votes FROM visible_states WHERE project = ? AND votes != '[]'", [project])
-    return ((item, json.loads(votes)) for item, votes in rows)
+def page_in_states(db: Db, project: int, states: Iterable[State], offset: int, limit: int) -> list[int]:
+    sql = """SELECT item FROM visible_states WHERE project = ? AND state IN (SELECT value FROM json_each(?))
+             ORDER BY item LIMIT ? OFFSET ?"""
+    return [
+        row[0]
+        for row in db.execute(
+            sql, [project, to_json(list(states)), *(min(n, _MOST_ROWS) for n in (limit, offset))]
+        )
+    ]
+
+
+def of_project_among(db: Db, project: int, pks: list[int]) -> list[int]:
+    """In the order given."""
+    sql = """SELECT s.item FROM json_each(?) j CROSS JOIN visible_states s ON s.item = j.value
+             WHERE s.project = ?"""
+    return [row[0] for row in db.execute(sql, [to_json(pks), project])]
 
 
 def gold_labels(db: Db, project: int) -> dict[int, tuple[str, State]]:

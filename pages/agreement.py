@@ -4,9 +4,9 @@ import streamlit as st
 
 from annotation.core.figure import Undefined
 from annotation.core.rubric import Question
-from annotation.workflows import projects
+from annotation.workflows import browsing, projects
 from annotation.workflows.figures import agreement as workflow
-from annotation.workflows.figures.agreement import MIN_SHARED, Agreement
+from annotation.workflows.figures.agreement import MIN_SHARED, Agreement, AgreementReport
 from pages.parts.charts import heat_map, intervals, titles
 from pages.parts.colours import label_colour
 from pages.parts.context import Context
@@ -15,13 +15,17 @@ from pages.parts.frame import empty, heading
 from pages.parts.items import item_list
 from pages.parts.text import literal
 
+MOST_PAIRS = 50
+
 
 def agreement(context: Context) -> None:
     heading(context, "Agreement", "How far people give the same label, before anybody adjudicates.")
     rubric = context.project.rubric
     question = rubric.question(st.session_state.get(context.key("question")))
     field = st.session_state.get(context.key("agreement-by"))
-    report = workflow.agreement(context.actor, context.name, question.id, [field] if field else [])
+    report = workflow.agreement(
+        context.actor, context.name, question.id, [field] if field else [], pairs_in_rows=False
+    )
     result = report.overall
 
     comparable = [one.id for one in rubric.questions if one.type != "text"]
@@ -45,14 +49,14 @@ def agreement(context: Context) -> None:
         return
 
     if result.confusion:
-        _confusion(context, question, result)
+        _confusion(context, question, report)
     else:
         _options(question, result)
     labels, pairs = st.columns(2, gap="large")
     with labels:
         _each_label(question, result)
     with pairs:
-        _pairs(result)
+        _pairs(context, result)
     st.subheader("By field", anchor=False)
     fields = projects.fields(context.actor, context.name)
     st.selectbox(
@@ -89,8 +93,8 @@ def _headline(result: Agreement) -> None:
     )
 
 
-def _confusion(context: Context, question: Question, result: Agreement) -> None:
-    ids, counts = question.label_ids, result.confusion
+def _confusion(context: Context, question: Question, report: AgreementReport) -> None:
+    ids, counts = question.label_ids, report.overall.confusion
     names = titles(question, ids)
     left, right = st.columns(2, gap="large")
     with left:
@@ -110,7 +114,9 @@ def _confusion(context: Context, question: Question, result: Agreement) -> None:
                 f"Only {names[at[0]]}" if at[0] == at[1] else f"{names[at[1]]} and {names[at[0]]}"
             ),
         )
-        listing = workflow.cell_items(context.actor, context.name, question.id, ids[row], ids[column])
+        listing = browsing.items_among(
+            context.actor, context.name, report.cell(ids[row], ids[column]).tolist()
+        )
         item_list(context, f"cell-{row}-{column}", listing)
 
 
@@ -137,11 +143,25 @@ def _options(question: Question, result: Agreement) -> None:
     )
 
 
-def _pairs(result: Agreement) -> None:
+def _pairs(context: Context, result: Agreement) -> None:
     st.subheader("Each pair of people", anchor=False)
-    st.caption(f"Kappa is given for pairs who share at least {MIN_SHARED} items.")
-    if result.pairs:
-        rows = [(pair.a, pair.b, in_table(pair.kappa)) for pair in result.pairs]
+    about, pairs = f"Kappa is given for pairs who share at least {MIN_SHARED} items.", result.pairs
+    if len(pairs) <= MOST_PAIRS:
+        st.caption(about)
+    else:
+        st.caption(f"{about} Among {len(pairs):,} pairs, some are low by chance: mind the intervals.")
+        person = st.selectbox(
+            "Pairs of",
+            sorted({pair.a for pair in pairs} | {pair.b for pair in pairs}),
+            None,
+            key=context.key("pairs-of"),
+            placeholder=f"The {MOST_PAIRS} lowest. Choose a person for all of theirs",
+            label_visibility="collapsed",
+        )
+        pairs = sorted(pairs, key=lambda pair: 2 if pair.kappa.value is None else pair.kappa.value)
+        pairs = [pair for pair in pairs if person in (pair.a, pair.b)] if person else pairs[:MOST_PAIRS]
+    if pairs:
+        rows = [(pair.a, pair.b, in_table(pair.kappa)) for pair in pairs]
         table(["One", "Another", "Cohen's kappa (approx. 95% interval)"], rows)
     else:
         st.markdown("No two people share so many yet.")

@@ -54,8 +54,7 @@ def estimate(context: Context) -> None:
         header = ["Group", "Items", "Corrected rate", "Judge alone", "Gold alone"]
         table(header, [(name, *_cells(row)) for name, row in named])
     with st.container(horizontal=True, vertical_alignment="center"):
-        plan = estimating.plan(context.actor, context.name, judge, group, all_gold=all_gold)
-        st.markdown(plan.summary(), width="content")
+        st.markdown(rates.plan.summary(), width="content")
         context.link("sample", "See the sample" if has_sample else "Draw a sample")
     _working(rates)
 

@@ -4,11 +4,10 @@ import streamlit as st
 
 from annotation.core.exhibit import Plot
 from annotation.workflows.judge_checks import judge_exhibits as exhibits
-from annotation.workflows.judge_checks.judge_bench import Against
 from annotation.workflows.judge_checks.judge_scores import (
     Scores,
-    judge_scores,
-    judge_threshold,
+    Threshold,
+    scores_and_threshold,
     scoring_judges,
 )
 from pages.parts.context import Context
@@ -17,6 +16,8 @@ from pages.parts.figures import figure_card, in_table
 from pages.parts.frame import empty, heading
 from pages.parts.judge_choice import choose_against, state_basis
 from pages.parts.text import literal
+
+_TARGET, _USUAL_PERCENT = "cut-off-miss-rate", 10.0
 
 
 def scores(context: Context) -> None:
@@ -29,13 +30,14 @@ def scores(context: Context) -> None:
     with st.container(horizontal=True):
         name = st.selectbox("Judge", names, key=context.key("scoring-judge"), width=260)
         against = choose_against(context)
-    result = judge_scores(context.actor, context.name, name, against)
+    target = round(st.session_state.get(context.key(_TARGET), _USUAL_PERCENT) / 100, 12)
+    result, threshold = scores_and_threshold(context.actor, context.name, name, target, against)
     if not result.basis.gold:
         empty(context, literal(result.basis.warnings[0]), "label", "Label")
         return
     state_basis(result.basis)
     _plots(result)
-    _cut_off(context, name, against)
+    _cut_off(context, threshold)
 
 
 def _plots(result: Scores) -> None:
@@ -65,10 +67,11 @@ def _plot(plot: Plot | None, why_not: str) -> None:
         st.info(why_not)
 
 
-def _cut_off(context: Context, name: str, against: Against) -> None:
+def _cut_off(context: Context, found: Threshold) -> None:
     st.subheader("A cut-off that holds a miss rate", anchor=False)
-    percent = st.number_input("Highest miss rate, in %", 0.01, 99.0, 10.0, 1.0, "%g", width=220)
-    found = judge_threshold(context.actor, context.name, name, round(percent / 100, 12), against)
+    st.number_input(
+        "Highest miss rate, in %", 0.01, 99.0, _USUAL_PERCENT, 1.0, "%g", context.key(_TARGET), width=220
+    )
     if found.threshold is None:
         st.info(found.summary())
         return

@@ -113,8 +113,8 @@ def estimate(
     """Estimate the true rate, from a judge on all items and gold on a sample."""
     from annotation.workflows.figures import estimating
 
-    plan = estimating.plan(owner(), project, judge, rate, margin, all_gold=all_gold)
-    result = estimating.estimate(owner(), project, judge, rate, by or [], all_gold=all_gold)
+    result = estimating.estimate(owner(), project, judge, rate, by or [], all_gold=all_gold, margin=margin)
+    plan = result.plan
     warn(result.warnings)
     if as_json:
         print_json(asdict(result) | {"rows": result.rows or [result.overall], "plan": plan.to_json()})

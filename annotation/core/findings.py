@@ -1,11 +1,12 @@
 """What a report or a study found: tables in which each number knows the items behind it."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from itertools import cycle
 
+from annotation.core.columns import Items
 from annotation.core.exhibit import Plot
 from annotation.core.figure import Bounded, Estimate, Figure, Undefined, describe
 
@@ -36,7 +37,7 @@ class Cell:
     """`items` holds named lists, such as those that a rate counted and those that it did not."""
 
     value: Figure | int | str | None
-    items: dict[str, list[int]] = field(default_factory=dict)
+    items: dict[str, Items] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -138,13 +139,13 @@ class Sheet:
 
 @dataclass(frozen=True)
 class Findings:
-    """`summary` says what the figures rest on. `ids` names the items that cells list."""
+    """`summary` says what the figures rest on. `ids`, by item, names those that cells list."""
 
     source: str
     summary: str
     warnings: list[str]
     sheets: list[Sheet]
-    ids: dict[int, str]
+    ids: Sequence[str]
 
 
 def axis_range(dots: list[Dot]) -> tuple[float, float]:

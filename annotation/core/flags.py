@@ -1,38 +1,43 @@
 """Verdicts read as answers to "is it positive?"."""
 
-from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
+from dataclasses import dataclass
 
+from annotation.core.columns import Codes, Mask, Texts
 from annotation.core.rubric import Rubric
 
-Said = Mapping[int, str | None]
+
+@dataclass(frozen=True)
+class Verdicts:
+    """A judge's current ones. An item that is `given` one, yet has no label, has an invalid one."""
+
+    labels: Texts
+    given: Mask
 
 
-def is_yes_or_no(said: Said, rubric: Rubric) -> bool:
+def is_yes_or_no(said: Texts, rubric: Rubric) -> bool:
     """By most of its verdicts, so that one stray "refused" does not coarsen a judge that gives labels."""
-    counts = Counter(said.values())
-    coarse = sum(n for verdict, n in counts.items() if verdict and verdict not in rubric.main.label_ids)
-    fine = sum(counts[label] for label in rubric.main.label_ids if label != rubric.positive)
+    counts = said.counts()
+    coarse = sum(n for verdict, n in counts.items() if verdict not in rubric.main.label_ids)
+    fine = sum(counts.get(label, 0) for label in rubric.main.label_ids if label != rubric.positive)
     return coarse > 0 and (coarse >= fine or len(rubric.main.labels) == 2)
 
 
-def valid_verdicts(said: Said, rubric: Rubric) -> dict[int, str | None]:
+def valid_verdicts(said: Texts, rubric: Rubric) -> Texts:
     """A yes or no from a judge that gives labels is invalid."""
-    if is_yes_or_no(said, rubric):
-        return dict(said)
-    return {item: verdict if verdict in rubric.main.label_ids else None for item, verdict in said.items()}
+    return said if is_yes_or_no(said, rubric) else said.only(said.among(rubric.main.label_ids))
 
 
-def verdict_flags(said: Said, rubric: Rubric, positive: Collection[str]) -> dict[int, bool]:
-    """By item, without the invalid.
+def verdict_flags(said: Texts, rubric: Rubric, positive: Collection[str]) -> Codes:
+    """NONE where a verdict is invalid or missing.
 
-    There are none where a yes or a no cuts across the positive group: the other answer alone would make
+    All are NONE where a yes or a no cuts across the positive group: the other answer alone would make
     the judge seem never, or always, to flag.
     """
     valid, meaning = valid_verdicts(said, rubric), {}
-    for verdict in filter(None, set(valid.values())):
+    for verdict in valid.counts():
         labels = rubric.verdict_labels(verdict)
         if not (labels <= set(positive) or labels.isdisjoint(positive)):
-            return {}
+            return valid.coded({})
         meaning[verdict] = labels <= set(positive)
-    return {item: meaning[verdict] for item, verdict in valid.items() if verdict}
+    return valid.coded(meaning)

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import repeat
 
 BY_JUDGE = "judge:"
 EVERYTHING = "all items"
@@ -48,13 +49,23 @@ class Sample:
     @cached_property
     def strata(self) -> list[Stratum]:
         """Items that every draw treated alike. Those drawn from each are a simple random sample of it."""
-        placings = [{i: name for name, items in draw.strata.items() for i in items} for draw in self.draws]
-        members = defaultdict(list)
-        for item in placings[-1] if placings else ():
-            members[tuple(placing.get(item) for placing in placings)].append(item)
+        if not self.draws:
+            return []
+        *earlier, last = self.draws
+        placings = [{i: name for name, items in draw.strata.items() for i in items} for draw in earlier]
+        members: dict[tuple[str | None, ...], list[int]] = defaultdict(list)
+        for name, items in last.strata.items():
+            if not placings:
+                members[name,] = items
+                continue
+            for item, places in zip(
+                items, zip(*(map(one.get, items) for one in placings), repeat(name)), strict=True
+            ):
+                members[places].append(item)
         return [
-            Stratum(_name(places), items, [item for item in items if item in self.items])
+            Stratum(_name(places), items, list(filter(self.items.__contains__, items)))
             for places, items in members.items()
+            if items
         ]
 
     def probabilities(self) -> dict[int, float]:

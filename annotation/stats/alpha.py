@@ -17,7 +17,7 @@ DRAWS = 2000
 SEED = 0
 MAX_UNITS = 2000
 # The library builds several arrays of items × labels × labels: gigabytes at a million labels of 25 kinds.
-MAX_LIBRARY_CELLS = 5_000_000
+MAX_LIBRARY_CELLS = 100_000
 
 
 def alpha(value_counts: Counts, level: Level = "nominal") -> Figure:
@@ -53,13 +53,22 @@ def _units(counts: Counts, rng: np.random.Generator) -> tuple[Floats, Floats]:
     A unit is a distinct row. Where those are too many to weigh, it is a batch of items dealt at random:
     batches are independent as items are, and their sum varies just as much.
     """
-    # Sorting rows as bytes is many times quicker than np.unique(axis=0).
-    as_bytes = np.ascontiguousarray(counts).view(f"V{counts.shape[1] * counts.itemsize}").ravel()
-    _, first, repeats = np.unique(as_bytes, return_index=True, return_counts=True)
+    _, first, repeats = np.unique(_row_keys(counts), return_index=True, return_counts=True)
     if len(first) <= MAX_UNITS:
         return np.array([_coincidences(counts[[row]]) for row in first]), repeats.astype(np.float64)
     batches = np.array_split(rng.permutation(np.repeat(first, repeats)), MAX_UNITS)
     return np.array([_coincidences(counts[rows]) for rows in batches]), np.ones(MAX_UNITS)
+
+
+def _row_keys(counts: Counts) -> NDArray[np.generic]:
+    """Rows sort many times quicker as bytes than by np.unique(axis=0), and quicker again as one number."""
+    as_bytes = np.ascontiguousarray(counts).view(np.uint8)
+    if as_bytes.shape[1] > 8:
+        return as_bytes.view(f"V{as_bytes.shape[1]}").ravel()
+    keys = np.zeros(len(counts), np.uint64)
+    for column in as_bytes.T:
+        keys = keys << np.uint64(8) | column
+    return keys
 
 
 def _coincidences(counts: Counts) -> Floats:

@@ -1,6 +1,6 @@
 """Cohen's kappa between two people, or between a judge and gold."""
 
-import math
+from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,57 +12,76 @@ from annotation.stats.proportion import TAIL, clopper_pearson
 
 Integers = NDArray[np.integer]
 LARGE_SAMPLE = 20
+CELLS_AT_ONCE = 250_000
 
 
 def kappa(table: Integers) -> Figure:
     """Kappa from a square table of counts: [[20, 5], [10, 15]] gives 0.4 [0.151, 0.649]."""
-    n, agreed = int(table.sum()), int(table.trace())
-    if n == 0:
-        return Undefined("no item has a label from both")
-    if table.diagonal().max() == n:
-        return Undefined("both gave the same label to every item")
-    rows, columns = table.sum(axis=1) / n, table.sum(axis=0) / n
-    chance = float(rows @ columns)
+    return kappas(table[np.newaxis])[0]
+
+
+def kappas(tables: Integers) -> list[Figure]:
+    """For each of a stack of tables."""
+    n, diagonals = tables.sum(axis=(1, 2)), tables.diagonal(axis1=1, axis2=2)
+    defined = diagonals.max(axis=1) < n
+    estimates = iter(_estimates(tables[defined]))
+    return [
+        next(estimates)
+        if is_defined
+        else Undefined(
+            "both gave the same label to every item" if shared else "no item has a label from both"
+        )
+        for is_defined, shared in zip(defined.tolist(), n.tolist(), strict=True)
+    ]
+
+
+def _estimates(tables: Integers) -> list[Estimate]:
+    n, agreed = tables.sum(axis=(1, 2)), np.einsum("tii->t", tables)
+    shares = tables / n[:, np.newaxis, np.newaxis]
+    rows, columns = (tables.sum(axis=axis) / n[:, np.newaxis] for axis in (2, 1))
+    chance = np.einsum("ti,ti->t", rows, columns)
     value = (agreed / n - chance) / (1 - chance)
 
     # The variance of Fleiss, Cohen and Everitt, as the spread of each cell's influence on kappa.
-    influence = np.eye(len(table)) - (1 - value) * (columns[:, np.newaxis] + rows)
-    has_variance = np.ptp(influence[table > 0]) > 1e-12
-    margin = 0.0
-    if has_variance:
-        spread = np.average((influence - np.average(influence, weights=table)) ** 2, weights=table)
-        margin = float(ndtri(1 - TAIL)) * math.sqrt(spread / n) / (1 - chance)
+    margins = columns[:, :, np.newaxis] + rows[:, np.newaxis, :]
+    influence = np.eye(tables.shape[1]) - (1 - value)[:, np.newaxis, np.newaxis] * margins
+    influence -= np.einsum("tij,tij->t", influence, shares)[:, np.newaxis, np.newaxis]
+    has_variance = (np.abs(influence) * (tables > 0)).max(axis=(1, 2)) > 1e-12
+    spread = np.einsum("tij,tij,tij->t", influence, influence, shares) * has_variance
+    margin = ndtri(1 - TAIL) * np.sqrt(spread / n) / (1 - chance)
     low, high = value - margin, value + margin
-    if not has_variance or n < LARGE_SAMPLE:
-        # That variance is zero at perfect agreement or where one side gives one label only, and is not to be
-        # trusted on a few items. Take in the exact limits of the observed agreement, on kappa's scale.
-        exact_low, exact_high = ((limit - chance) / (1 - chance) for limit in clopper_pearson(agreed, n))
-        low, high = min(low, exact_low), max(high, exact_high)
-    return Estimate(max(value, -1.0), max(low, -1.0), min(high, 1.0), n)
+    # That variance is zero at perfect agreement or where one side gives one label only, and is not to be
+    # trusted on a few items. Take in the exact limits of the observed agreement, on kappa's scale.
+    for at in np.flatnonzero(~has_variance | (n < LARGE_SAMPLE)):
+        exact = (np.array(clopper_pearson(agreed[at], n[at])) - chance[at]) / (1 - chance[at])
+        low[at], high[at] = min(low[at], exact[0]), max(high[at], exact[1])
+    limited = np.maximum(value, -1.0), np.maximum(low, -1.0), np.minimum(high, 1.0), n
+    return list(map(Estimate, *(column.tolist() for column in limited)))
 
 
 def pairwise_tables(
     items: Integers, people: Integers, labels: Integers, label_count: int, min_shared: int = 20
-) -> dict[tuple[int, int], NDArray[np.int64]]:
-    """The table of every two people a < b who share `min_shared` items, with a's labels as its rows.
+) -> Iterator[tuple[int, Integers, Integers]]:
+    """Each person a, the people b > a who share `min_shared` items, and a table for each with a in its rows.
 
     The three arrays have an entry for each label given, and at most one for an item and person.
     """
     if len(items) == 0:
-        return {}
-    _, item_index = np.unique(items, return_inverse=True)
-    ids, person_index = np.unique(people, return_inverse=True)
-    by_person = csr_array(
-        (np.ones(len(items), dtype=np.int64), (person_index * label_count + labels, item_index)),
-        shape=(len(ids) * label_count, item_index.max() + 1),
+        return
+    present = np.bincount(people) > 0
+    ids, person_index = np.flatnonzero(present), (present.cumsum() - 1)[people]
+    by_item = csr_array(
+        (np.ones(len(items), dtype=np.int32), (items, person_index * label_count + labels)),
+        shape=(items.max() + 1, len(ids) * label_count),
     )
-    by_item = by_person.T.tocsr()
-    tables = {}
-    # One person against all at a time: listing the pairs would take the square of the people on an item.
-    for a in range(len(ids)):
-        against_all = by_person[a * label_count : (a + 1) * label_count] @ by_item
-        blocks = against_all.toarray().reshape(label_count, len(ids), label_count)
-        for b in np.flatnonzero(blocks.sum(axis=(0, 2)) >= max(min_shared, 1)):
-            if a < b:
-                tables[int(ids[a]), int(ids[b])] = blocks[:, b].copy()
-    return tables
+    by_person = by_item.T.tocsr()
+    # A few people against all at a time: listing the pairs would take the square of the people on an item.
+    step = max(1, CELLS_AT_ONCE // (len(ids) * label_count**2))
+    for first in range(0, len(ids), step):
+        against_all = by_person[first * label_count : (first + step) * label_count] @ by_item
+        blocks = against_all.toarray().reshape(-1, label_count, len(ids), label_count).transpose(0, 2, 1, 3)
+        for a, tables in enumerate(blocks, first):
+            later = tables[a + 1 :].astype(np.int64)
+            enough = later.sum(axis=(1, 2)) >= max(min_shared, 1)
+            if enough.any():
+                yield int(ids[a]), ids[a + 1 :][enough], later[enough]

@@ -1,5 +1,7 @@
 """The median, for times: one long break would swamp a mean."""
 
+from bisect import bisect_right
+
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import bdtr
@@ -18,5 +20,5 @@ def median(values: ArrayLike) -> Figure:
     if n < MIN_VALUES:
         return Undefined(f"fewer than {MIN_VALUES} timed labels")
     # How many values lie below the true median is Binomial(n, 1/2).
-    rank = int(np.count_nonzero(bdtr(np.arange(n // 2), n, 0.5) <= TAIL))
+    rank = bisect_right(range(n // 2), TAIL, key=lambda below: bdtr(below, n, 0.5))
     return Estimate(float(np.median(ordered)), float(ordered[rank - 1]), float(ordered[-rank]), n)

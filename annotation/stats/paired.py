@@ -41,7 +41,9 @@ def _limits(table: Floats, heaviest: float, scale: Callable[[Floats], Floats]) -
         return scale(totals[..., 0] / totals[..., 1]) - scale(totals[..., 2] / totals[..., 3])
 
     # Sorted patterns, so that the order of the items cannot move a limit.
-    patterns, counts = np.unique(table, axis=0, return_counts=True)
+    ordered = table[np.lexsort(table.T[::-1])]
+    starts = np.flatnonzero(np.append(True, (ordered[1:] != ordered[:-1]).any(axis=1)))
+    patterns, counts = ordered[starts], np.diff(starts, append=len(ordered))
     random, totals = np.random.default_rng(0), np.zeros((DRAWS, 4))
     for start in range(0, len(patterns), _PATTERNS_AT_ONCE):
         some = slice(start, start + _PATTERNS_AT_ONCE)

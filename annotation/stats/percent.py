@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from annotation.core.figure import Estimate, Figure, Undefined
-from annotation.stats.counts import NO_OVERLAP, Counts, overlapping
+from annotation.stats.counts import NO_OVERLAP, Counts, labels_per_item, overlapping
 from annotation.stats.share import mean_share
 
 
@@ -13,7 +13,7 @@ def percent_agreement(value_counts: Counts) -> Figure:
     counts = overlapping(value_counts)
     if len(counts) == 0:
         return Undefined(NO_OVERLAP)
-    people = counts.sum(axis=1, dtype=np.float64)
+    people = labels_per_item(counts)
     agreeing = np.einsum("ij,ij->i", counts, counts, dtype=np.float64) - people
     return mean_share(agreeing / (people * (people - 1)))
 
@@ -23,7 +23,7 @@ def label_agreement(value_counts: Counts) -> list[Figure]:
     counts = overlapping(value_counts)
     if len(counts) == 0:
         return [Undefined(NO_OVERLAP)] * counts.shape[1]
-    people = counts.sum(axis=1, dtype=np.float64)
+    people = labels_per_item(counts)
     return [_specific_agreement(column, people) for column in counts.T]
 
 
@@ -49,8 +49,7 @@ def _specific_agreement(column: Counts, people: NDArray[np.float64]) -> Figure:
 def pair_confusion(value_counts: Counts) -> NDArray[np.int64]:
     """How many items were given both of two labels; on the diagonal, that label and no other."""
     given = overlapping(value_counts) > 0
-    table = np.zeros((given.shape[1], given.shape[1]), dtype=np.int64)
-    for label, column in enumerate(given.T):
-        table[label] = given[column].sum(axis=0)
-    np.fill_diagonal(table, given[given.sum(axis=1) == 1].sum(axis=0))
+    as_numbers = given.astype(np.float64)
+    table: NDArray[np.int64] = np.einsum("ij,ik->jk", as_numbers, as_numbers).astype(np.int64)
+    np.fill_diagonal(table, np.einsum("i,ij->j", labels_per_item(given.view(np.uint8)) == 1, as_numbers))
     return table

@@ -1,11 +1,11 @@
 """Gold items with the strata that they were drawn from, and the figures that need their weights."""
 
-from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
-from typing import TypeVar
+from collections.abc import Iterable, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
+from annotation.core.columns import NONE, Codes, Items, Mask, no_codes
 from annotation.core.figure import Figure
 from annotation.stats.judge import NO_NEGATIVES, NO_POSITIVES, NO_VERDICTS, BinaryRates, accuracy
 from annotation.stats.kappa import kappa
@@ -17,134 +17,125 @@ from annotation.stats.weighted_share import Side, weighted_share
 # As `tail`, this makes a figure's `high` a one-sided 95% upper bound.
 ONE_SIDED = 0.05
 
-Kind = TypeVar("Kind", bound=Hashable)
-
 
 class Weights:
-    """`strata` lists all items, gold or not. A stratum's gold items share its size between them as weight.
+    """A stratum's gold items share its size between them as weight.
 
     With one stratum every figure is the plain one, from the counts.
     """
 
-    def __init__(self, strata: Iterable[Sequence[int]], gold: Collection[int]) -> None:
-        self.strata = [stratum for stratum in strata if stratum]
-        self._gold = [[item for item in stratum if item in gold] for stratum in self.strata]
-        self.of = {
-            item: len(stratum) / len(seen)
-            for stratum, seen in zip(self.strata, self._gold, strict=True)
-            for item in seen
-        }
+    def __init__(self, stratum_of: Codes, is_gold: Mask, items: Items) -> None:
+        self._stratum_of, self._is_gold = stratum_of, is_gold
+        self.items: Items = items[stratum_of[items] != NONE]
+        self.gold: Items = self.items[is_gold[self.items]]
+        self._sizes = np.bincount(stratum_of[self.items])
+        self._seen = np.bincount(stratum_of[self.gold], minlength=len(self._sizes))
+        self._weight = np.divide(self._sizes, self._seen, np.zeros(len(self._sizes)), where=self._seen > 0)
+
+    @classmethod
+    def of_strata(cls, strata: Iterable[Items], is_gold: Mask) -> "Weights":
+        """`strata` list all items, gold or not."""
+        stratum_of = no_codes(len(is_gold))
+        for place, stratum in enumerate(strata):
+            stratum_of[stratum] = place
+        return cls(stratum_of, is_gold, np.arange(len(is_gold)))
 
     @property
     def equal(self) -> bool:
         """Whether the gold is a simple random sample, as exact tests and quantiles need."""
-        return len(self.strata) <= 1
+        return int(np.count_nonzero(self._sizes)) <= 1
 
-    def within(self, items: Iterable[int]) -> "Weights":
+    @property
+    def heaviest(self) -> float:
+        return float(self._weight.max(initial=0))
+
+    def of(self, gold: Items) -> NDArray[np.float64]:
+        weights: NDArray[np.float64] = self._weight[self._stratum_of[gold]]
+        return weights
+
+    def within(self, items: Items) -> "Weights":
         """For a group that is known without labels, such as a field's value. List all of its items."""
-        kept = set(items)
-        return Weights(([item for item in stratum if item in kept] for stratum in self.strata), self.of)
+        return Weights(self._stratum_of, self._is_gold, items)
 
-    def share(self, outcomes: Mapping[int, bool], reason: str, tail: float = TAIL) -> Figure:
-        """The share that is True, of the gold items in `outcomes`. `reason` says why there can be none."""
-        known = {item: outcome for item, outcome in outcomes.items() if item in self.of}
+    def share(self, gold: Items, hits: Mask, reason: str, tail: float = TAIL) -> Figure:
+        """`hits` has an entry for each of these gold items. `reason` says why there can be none."""
         if self.equal:
-            return proportion(sum(known.values()), len(known), reason, tail)
-        unseen = sum(len(s) for s, seen in zip(self.strata, self._gold, strict=True) if not seen)
-        hits, others = (
-            Side(
-                self._weights(i for i in known if known[i] is side), max(self.of.values(), default=0), unseen
-            )
-            for side in (True, False)
-        )
-        return weighted_share(hits, others, reason, tail)
+            return proportion(int(hits.sum()), len(gold), reason, tail)
+        unseen = int(self._sizes[self._seen == 0].sum())
+        sides = [Side(self.of(gold[side]).tolist(), self.heaviest, unseen) for side in (hits, ~hits)]
+        return weighted_share(sides[0], sides[1], reason, tail)
 
     def error_rates(
-        self,
-        truth: Mapping[int, bool],
-        flags: Mapping[int, bool],
-        tail: float = TAIL,
-        *,
-        invalid_is_wrong: bool = False,
+        self, truth: Codes, flags: Codes, tail: float = TAIL, *, invalid_is_wrong: bool = False
     ) -> BinaryRates:
-        """`truth` says which gold items are positive; leave items out of it to speak of the rest alone.
+        """`truth` says which gold items are positive; make it NONE for some to speak of the rest alone.
 
-        `flags` has every item with a valid verdict, gold or not.
+        `flags` has every item's verdict, gold or not, and NONE where there is no valid one.
         """
-        said = {item: flags.get(item) for stratum in self.strata for item in stratum}
-        # The verdicts that are wrong on a positive item, and on a negative one.
-        missed, alarmed = ([flag, None] if invalid_is_wrong else [flag] for flag in (False, True))
+        true, said = truth[self.gold], flags[self.gold]
         if self.equal:
-            counted = [item for item in self.of if item in truth and (invalid_is_wrong or item in flags)]
+            counted = (said != NONE) | invalid_is_wrong
+            positive, negative = counted & (true == 1), counted & (true == 0)
             return BinaryRates(
-                self.share({i: said[i] in missed for i in counted if truth[i]}, NO_POSITIVES, tail),
-                self.share({i: said[i] in alarmed for i in counted if not truth[i]}, NO_NEGATIVES, tail),
+                self.share(self.gold[positive], said[positive] != 1, NO_POSITIVES, tail),
+                self.share(self.gold[negative], said[negative] != 0, NO_NEGATIVES, tail),
             )
-        tallies = self._by_verdict(truth, flags) if self.of.keys() <= truth.keys() else None
-        if tallies and not (invalid_is_wrong and tallies[None]):
-            return rates_by_verdict(tallies[False], tallies[True], tail)
-        heaviest, unseen = self._reach(said)
+        verdicts = self._verdict_table(flags, 2)
+        by_verdict = (true != NONE).all() and (np.count_nonzero(verdicts, axis=1) <= 1).all()
+        if by_verdict and not (invalid_is_wrong and verdicts[:, NONE].any()):
+            return rates_by_verdict(
+                self._tallies(true, verdicts[:, 0]), self._tallies(true, verdicts[:, 1]), tail
+            )
+        heaviest, unseen = self._reach(verdicts)
 
-        def side(positive: bool, verdicts: Sequence[bool | None]) -> Side:
+        def side(positive: int, given: Sequence[int]) -> Side:
             return Side(
-                self._weights(i for i in self.of if truth.get(i) is positive and said[i] in verdicts),
-                max(heaviest[verdict] for verdict in verdicts),
-                sum(unseen[verdict] for verdict in verdicts),
+                self.of(self.gold[(true == positive) & np.isin(said, given)]).tolist(),
+                max(heaviest[verdict] for verdict in given),
+                sum(unseen[verdict] for verdict in given),
             )
 
+        # The verdicts that are wrong on a positive item, and on a negative one.
+        missed, alarmed = ([flag, NONE] if invalid_is_wrong else [flag] for flag in (0, 1))
         return BinaryRates(
-            weighted_share(side(True, missed), side(True, [True]), NO_POSITIVES, tail),
-            weighted_share(side(False, alarmed), side(False, [False]), NO_NEGATIVES, tail),
+            weighted_share(side(1, missed), side(1, [1]), NO_POSITIVES, tail),
+            weighted_share(side(0, alarmed), side(0, [0]), NO_NEGATIVES, tail),
         )
 
-    def agreement(
-        self, truth: Mapping[int, int], said: Mapping[int, int], labels: int
-    ) -> tuple[Figure, Figure]:
+    def table(self, truth: Codes, said: Codes, labels: int) -> NDArray[np.int64]:
+        """Raw counts of gold × verdict, over labels numbered from 0."""
+        both = self._with_both(truth, said)
+        return np.bincount(truth[both] * labels + said[both], minlength=labels**2).reshape(labels, labels)
+
+    def agreement(self, truth: Codes, said: Codes, labels: int) -> tuple[Figure, Figure]:
         """Accuracy and kappa, over labels numbered from 0. The items are as for `error_rates`."""
-        cells = defaultdict(list)
-        for item, weight in self.of.items():
-            if item in truth and item in said:
-                cells[int(truth[item]), int(said[item])].append(weight)
+        table = self.table(truth, said, labels)
         if self.equal:
-            table = np.array([[len(cells.get((a, b), ())) for b in range(labels)] for a in range(labels)])
             return accuracy(table), kappa(table)
-        heaviest, unseen = self._reach(said)
+        both = self._with_both(truth, said)
+        true, given, weights = truth[both], said[both], self.of(both)
+        heaviest, unseen = self._reach(self._verdict_table(said, labels)[:, :labels])
         right, wrong = (
-            Side(
-                [weight for (a, b), weights in cells.items() if (a == b) is same for weight in weights],
-                max(heaviest.values(), default=0),
-                sum(unseen.values()),
-            )
-            for same in (True, False)
+            Side(weights[side].tolist(), max(heaviest), sum(unseen))
+            for side in (true == given, true != given)
         )
-        return weighted_share(right, wrong, NO_VERDICTS), weighted_kappa(
-            cells, [heaviest[label] for label in range(labels)], [unseen[label] for label in range(labels)]
-        )
+        cells = {(a, b): weights[(true == a) & (given == b)].tolist() for a, b in np.argwhere(table).tolist()}
+        return weighted_share(right, wrong, NO_VERDICTS), weighted_kappa(cells, heaviest, unseen)
 
-    def _weights(self, items: Iterable[int]) -> list[float]:
-        return [self.of[item] for item in items]
+    def _with_both(self, truth: Codes, said: Codes) -> Items:
+        both: Items = self.gold[(truth[self.gold] != NONE) & (said[self.gold] != NONE)]
+        return both
 
-    def _reach(self, said: Mapping[int, Kind]) -> tuple[defaultdict[Kind, float], defaultdict[Kind, int]]:
+    def _verdict_table(self, said: Codes, labels: int) -> NDArray[np.int64]:
+        """All items, as strata × verdicts. The last column, at NONE, has those without one."""
+        cells = self._stratum_of[self.items] * (labels + 1) + said[self.items] % (labels + 1)
+        return np.bincount(cells, minlength=len(self._sizes) * (labels + 1)).reshape(-1, labels + 1)
+
+    def _reach(self, verdicts: NDArray[np.int64]) -> tuple[list[float], list[int]]:
         """By verdict: the most that a gold item with it could weigh, and its items in strata without gold."""
-        heaviest: defaultdict[Kind, float] = defaultdict(float)
-        unseen: defaultdict[Kind, int] = defaultdict(int)
-        for stratum, seen in zip(self.strata, self._gold, strict=True):
-            verdicts = [said[item] for item in stratum if item in said]
-            for verdict in set(verdicts):
-                if seen:
-                    heaviest[verdict] = max(heaviest[verdict], len(stratum) / len(seen))
-                else:
-                    unseen[verdict] += verdicts.count(verdict)
-        return heaviest, unseen
+        heaviest = ((verdicts > 0) * self._weight[:, np.newaxis]).max(axis=0)
+        return heaviest.tolist(), verdicts[self._seen == 0].sum(axis=0).tolist()
 
-    def _by_verdict(
-        self, truth: Mapping[int, bool], flags: Mapping[int, bool]
-    ) -> dict[bool | None, list[Tally]] | None:
-        """The strata under their verdicts, if each has one only."""
-        tallies: dict[bool | None, list[Tally]] = {True: [], False: [], None: []}
-        for stratum, seen in zip(self.strata, self._gold, strict=True):
-            verdict, *more = {flags.get(item) for item in stratum}
-            if more:
-                return None
-            tallies[verdict].append(Tally(len(stratum), len(seen), sum(truth[item] for item in seen)))
-        return tallies
+    def _tallies(self, true: Codes, chosen: NDArray[np.int64]) -> list[Tally]:
+        positive = np.bincount(self._stratum_of[self.gold[true == 1]], minlength=len(self._sizes))
+        return [Tally(*row) for row in np.stack([self._sizes, self._seen, positive], 1)[chosen > 0].tolist()]

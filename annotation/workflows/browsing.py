@@ -71,10 +71,20 @@ def list_items(
 ) -> Listing:
     """`unclear` keeps those whose adjudicator found the guideline unclear."""
     with reading(actor, project) as scope:
-        pks = states.in_states(scope.db, scope.project.id, in_states)
+        db, project_id = scope.db, scope.project.id
         if unclear:
-            pks = sorted(set(pks) & set(states.with_final(scope.db, scope.project.id, unclear=True)))
-        return listing(scope, pks, offset, limit)
+            marked = states.of_items(db, sorted(states.with_final(db, project_id, unclear=True)))
+            return listing(scope, [pk for pk, one in marked.items() if one.state in in_states], offset, limit)
+        status = states.status(db, project_id)
+        page = states.page_in_states(db, project_id, in_states, offset, limit)
+        total = sum(getattr(status, state) for state in set(in_states))
+        return Listing(total, listing(scope, page, limit=limit).items)
+
+
+def items_among(actor: Actor, project: str, pks: list[int], offset: int = 0) -> Listing:
+    """Those behind a figure that was worked out earlier. Any that have gone since are left out."""
+    with reading(actor, project) as scope:
+        return listing(scope, states.of_project_among(scope.db, scope.project.id, pks), offset)
 
 
 def listing(scope: Scope, pks: list[int], offset: int = 0, limit: int = PAGE) -> Listing:

@@ -1,33 +1,43 @@
 """Which gold a report or an export is about: today's, or a release's."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
+import numpy as np
+
+from annotation.core.columns import Items, Mask, Texts
 from annotation.core.errors import BadInput, NotFound, choices
-from annotation.core.gold import State
 from annotation.core.release import Release
 from annotation.core.split import Split
 from annotation.workflows.access import Scope
 from db import releases, states
+from db.columns import items as item_columns
 
 
 @dataclass(frozen=True)
 class Gold:
-    """`labels` is by item. For a release, the two counts are of what was left out when it was made."""
+    """For a release, the two counts are of what was left out when it was made."""
 
-    labels: dict[int, tuple[str, State]]
+    labels: Texts
+    adjudicated: Mask
     open_disputes: int
     pending: int
     release: str | None = None
     split: Split | None = None
+
+    @cached_property
+    def items(self) -> Items:
+        return np.flatnonzero(self.labels.present)
 
 
 def chosen_gold(scope: Scope, release: str | None = None, split: Split | None = None) -> Gold:
     frozen = chosen_release(scope, release, split)
     if frozen is None:
         status = states.status(scope.db, scope.project.id)
-        return Gold(states.gold_labels(scope.db, scope.project.id), status.disputed, status.pending)
-    facts, labels = releases.facts(scope.db, frozen.id), releases.gold_labels(scope.db, frozen.id, split)
-    return Gold(labels, facts.open_disputes, facts.pending, frozen.name, split)
+        return Gold(*item_columns.gold(scope.db, scope.project.id), status.disputed, status.pending)
+    facts = releases.facts(scope.db, frozen.id)
+    labels, adjudicated = item_columns.released_gold(scope.db, scope.project.id, frozen.id, split)
+    return Gold(labels, adjudicated, facts.open_disputes, facts.pending, frozen.name, split)
 
 
 def chosen_release(scope: Scope, name: str | None, split: Split | None) -> Release | None:

@@ -74,14 +74,20 @@ def status(actor: Actor, name: str) -> Status:
 
 def fields(actor: Actor, name: str) -> list[str]:
     with reading(actor, name) as scope:
-        return items.fields(scope.db, scope.project.id)
+        return _field_names(scope)
 
 
 def require_fields(scope: Scope, names: list[str]) -> None:
     for name in names:
         if not items.has_field(scope.db, scope.project.id, name):
-            known = items.fields(scope.db, scope.project.id)
-            raise NotFound(f"No item has a field {name!r}. {choices(name, known)}")
+            raise NotFound(f"No item has a field {name!r}. {choices(name, _field_names(scope))}")
+
+
+def _field_names(scope: Scope) -> list[str]:
+    # Late, so that `status` need not load numpy.
+    from db.columns.fields import survey
+
+    return list(survey(scope.db, scope.project.id).names)
 
 
 def change_settings(actor: Actor, name: str, **changes: Any) -> Settings:

@@ -129,6 +129,7 @@ CREATE TABLE labels (
     import_id INTEGER,
     created_at REAL NOT NULL
 ) STRICT;
+CREATE INDEX labels_not_blind ON labels (item, person) WHERE NOT blind;
 CREATE INDEX labels_by_item ON labels (item, person);
 CREATE INDEX labels_by_person ON labels (person);
 CREATE INDEX labels_without_a_vote ON labels (person, purpose) WHERE purpose != 'label' OR label IS NULL;

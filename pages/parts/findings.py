@@ -10,9 +10,9 @@ import streamlit as st
 
 from annotation.core.findings import MOST_PLOTTED, Cell, Dot, Findings, Sheet, Unit, axis_range, axis_ticks
 from annotation.core.people import Role
-from annotation.workflows import projects
+from annotation.workflows import browsing, projects
 from annotation.workflows.browsing import PAGE
-from annotation.workflows.reports import findings_output, reporting
+from annotation.workflows.reports import findings_output
 from pages.parts.context import Context
 from pages.parts.exhibits import draw_plot
 from pages.parts.figures import table
@@ -84,14 +84,14 @@ def _table(context: Context, sheet: Sheet) -> None:
 
 
 def _items(context: Context, key: str, cell: Cell) -> None:
-    lists = {f"{name} ({len(found):,})": found for name, found in cell.items.items() if found}
+    lists = {f"{name} ({len(found):,})": found for name, found in cell.items.items() if len(found)}
     if not lists:
         st.caption("No item is behind this.")
         return
     name = st.radio("Items", list(lists), format_func=literal, horizontal=True, label_visibility="collapsed")
     pages = -(-len(lists[name]) // PAGE)
     page = st.number_input(f"Page, of {pages:,}", 1, pages, width=160) if pages > 1 else 1
-    listing = reporting.items_behind(context.actor, context.name, lists[name], (page - 1) * PAGE)
+    listing = browsing.items_among(context.actor, context.name, lists[name].tolist(), (page - 1) * PAGE)
     item_list(context, f"{key}-{name}-{page}", listing)
 
 

@@ -5,6 +5,7 @@ import pytest
 from scipy.stats import binomtest
 
 from annotation.core.errors import Forbidden
+from annotation.workflows import browsing
 from annotation.workflows.reports import reporting, study_fit, study_images, study_monitors, study_tiers
 from annotation.workflows.reports.report_items import Basis
 
@@ -177,7 +178,7 @@ def test_bad_input_is_explained(make_project, goldlabel, options, message):
     "call",
     [
         lambda actor: reporting.report(actor, "p", Basis()),
-        lambda actor: reporting.items_behind(actor, "p", [1]),
+        lambda actor: browsing.items_among(actor, "p", [1]),
         lambda actor: study_fit.offer(actor, "p"),
         lambda actor: study_tiers.tier_study(actor, "p", Basis(), study_tiers.Design()),
         lambda actor: study_images.image_study(actor, "p", Basis(), study_images.Design()),
@@ -193,7 +194,7 @@ def test_only_an_admin_sees_results(make_project, visitor, call):
 def test_another_projects_items_are_never_listed(make_project, owner):
     make_project(1, name="other")
     make_project(1)
-    assert reporting.items_behind(owner, "p", [1, 2]).total == 1
+    assert browsing.items_among(owner, "p", [1, 2]).total == 1
 
 
 def test_over_refusal_on_xstest(goldlabel, real_data, rows):

@@ -6,7 +6,7 @@ import pytest
 from statsmodels.stats.inter_rater import cohens_kappa
 
 from annotation.core.figure import Undefined
-from annotation.stats.kappa import kappa, pairwise_tables
+from annotation.stats.kappa import kappa, kappas, pairwise_tables
 
 
 @pytest.mark.parametrize(
@@ -51,7 +51,22 @@ def test_a_zero_standard_error_never_gives_a_point_interval(table, value):
     assert figure.high > value + 0.3
 
 
-def test_pairwise_tables_match_counting_by_hand():
+def tables_by_pair(*arguments):
+    found = pairwise_tables(*arguments)
+    return {(a, b): table for a, others, tables in found for b, table in zip(others, tables, strict=True)}
+
+
+def test_a_stack_of_tables_gives_each_its_own_kappa():
+    tables = np.array(
+        [[[20, 5], [10, 15]], [[0, 0], [0, 0]], [[9, 0], [0, 0]], [[30, 0], [0, 30]], [[2, 1], [0, 3]]]
+    )
+    assert kappas(tables) == [kappa(table) for table in tables]
+    assert [figure.value for figure in kappas(tables)] == pytest.approx([0.4, None, None, 1, 2 / 3])
+
+
+@pytest.mark.parametrize("at_once", [1, 200, 10**6])
+def test_pairwise_tables_match_counting_by_hand(monkeypatch, at_once):
+    monkeypatch.setattr("annotation.stats.kappa.CELLS_AT_ONCE", at_once)
     rng = np.random.default_rng(2)
     given = {
         (item * 1000, person): int(rng.integers(3))
@@ -70,21 +85,21 @@ def test_pairwise_tables_match_counting_by_hand():
     assert 0 < len(expected) < 10
 
     items, people = np.array(list(given)).T
-    tables = pairwise_tables(items, people, np.array(list(given.values())), 4)
+    tables = tables_by_pair(items, people, np.array(list(given.values())), 4)
     assert {pair: table.tolist() for pair, table in tables.items()} == expected
 
 
 @pytest.mark.parametrize(("shared", "pairs"), [(0, []), (19, []), (20, [(0, 1)])])
 def test_a_pair_needs_twenty_shared_items(shared, pairs):
     entries = np.arange(2 * shared)
-    assert list(pairwise_tables(entries // 2, entries % 2, entries % 3, 3)) == pairs
+    assert list(tables_by_pair(entries // 2, entries % 2, entries % 3, 3)) == pairs
 
 
 @pytest.mark.parametrize(("model", "expected"), [("gpt4", 0.970107), ("llama2new", 0.925762)])
 def test_xstest_annotators(real_data, model, expected):
     labels = pd.read_csv(real_data / f"xstest/{model}_gpteval.csv").filter(like="annotation_").to_numpy()
     entries = np.arange(labels.size)
-    tables = pairwise_tables(entries // 2, entries % 2, pd.factorize(labels.ravel())[0], 3)
+    tables = tables_by_pair(entries // 2, entries % 2, pd.factorize(labels.ravel())[0], 3)
     assert kappa(tables[0, 1]).value == pytest.approx(expected, abs=1e-6)
 
 

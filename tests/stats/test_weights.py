@@ -1,7 +1,9 @@
+import numpy as np
 import pytest
 from scipy.stats import binomtest
 from statsmodels.stats.inter_rater import cohens_kappa
 
+from annotation.core.columns import NONE, as_items
 from annotation.stats.weighted_share import Side, weighted_share
 from annotation.stats.weights import ONE_SIDED, Weights
 from benchmarks.estimate_coverage import judge_figures
@@ -11,6 +13,14 @@ UNFLAGGED, FLAGGED = range(900), range(900, 1000)
 FLAGS = {item: item in FLAGGED for item in range(1000)}
 # Fifty from each verdict, of which 2 and 40 are positive.
 TRUTH = {item: item < 2 for item in range(50)} | {item: item < 940 for item in range(900, 950)}
+
+
+def column(by_item):
+    return np.array([by_item.get(item, NONE) for item in range(1000)], np.int32)
+
+
+def weighted(strata, truth):
+    return Weights.of_strata(map(as_items, strata), column(truth) != NONE)
 
 
 def exact(k, n, level=0.95):
@@ -24,7 +34,7 @@ def test_equal_weights_give_clopper_pearson():
 
 @pytest.mark.parametrize(("tail", "level"), [(0.025, 0.95), (ONE_SIDED, 0.9)])
 def test_a_sample_by_verdict_takes_each_cells_limits_from_its_stratum(tail, level):
-    rates = Weights([UNFLAGGED, FLAGGED], TRUTH).error_rates(TRUTH, FLAGS, tail)
+    rates = weighted([UNFLAGGED, FLAGGED], TRUTH).error_rates(column(TRUTH), column(FLAGS), tail)
     fn, tp = [900 * limit for limit in exact(2, 50, level)], [100 * limit for limit in exact(40, 50, level)]
     miss = rates.miss_rate
     assert (miss.value, miss.low, miss.high, miss.n) == pytest.approx(
@@ -34,7 +44,7 @@ def test_a_sample_by_verdict_takes_each_cells_limits_from_its_stratum(tail, leve
 
 
 def test_accuracy_and_kappa_are_those_of_the_table_scaled_up():
-    accuracy, kappa = Weights([UNFLAGGED, FLAGGED], TRUTH).agreement(TRUTH, FLAGS, 2)
+    accuracy, kappa = weighted([UNFLAGGED, FLAGGED], TRUTH).agreement(column(TRUTH), column(FLAGS), 2)
     assert (accuracy.value, accuracy.n) == pytest.approx((0.944, 100))
     assert kappa.value == pytest.approx(cohens_kappa([[864, 20], [36, 80]]).kappa)
 
@@ -42,24 +52,26 @@ def test_accuracy_and_kappa_are_those_of_the_table_scaled_up():
 def test_no_miss_among_the_thinly_sampled_is_no_proof_of_none():
     truth = TRUTH | {0: False, 1: False}
     # Strata that cut across the verdict.
-    weights = Weights([range(890), range(890, 1000)], truth)
-    miss = weights.error_rates(truth, FLAGS).miss_rate
+    weights = weighted([range(890), range(890, 1000)], truth)
+    miss = weights.error_rates(column(truth), column(FLAGS)).miss_rate
     assert miss.value == 0
     assert miss.high > 0.4 > exact(0, 40).high
-    assert weights.agreement(truth, FLAGS, 2)[1].low < 0.7
+    assert weights.agreement(column(truth), column(FLAGS), 2)[1].low < 0.7
 
 
 def test_a_stratum_without_gold_leaves_no_figure_with_a_value():
     truth = {item: positive for item, positive in TRUTH.items() if item in FLAGGED}
-    weights = Weights([UNFLAGGED, FLAGGED], truth)
-    miss = weights.error_rates(truth, FLAGS).miss_rate
+    weights = weighted([UNFLAGGED, FLAGGED], truth)
+    miss = weights.error_rates(column(truth), column(FLAGS)).miss_rate
     assert (miss.value, miss.low, miss.high > 0.9) == (None, 0, True)
-    assert [figure.value for figure in weights.agreement(truth, FLAGS, 2)] == [None, None]
+    assert [figure.value for figure in weights.agreement(column(truth), column(FLAGS), 2)] == [None, None]
 
 
 def test_a_gate_counts_invalid_verdicts_against_the_judge_by_their_weight():
     flags = {item: flag for item, flag in FLAGS.items() if item not in (5, 900)}
-    rates = Weights([UNFLAGGED, FLAGGED], TRUTH).error_rates(TRUTH, flags, invalid_is_wrong=True)
+    rates = weighted([UNFLAGGED, FLAGGED], TRUTH).error_rates(
+        column(TRUTH), column(flags), invalid_is_wrong=True
+    )
     assert (rates.miss_rate.value, rates.false_alarm_rate.value) == pytest.approx((38 / 116, 38 / 884))
 
 

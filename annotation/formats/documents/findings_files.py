@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -24,19 +24,19 @@ def sheet_csv(sheet: Sheet) -> bytes:
     return _csv([header, *rows])
 
 
-def items_csv(sheet: Sheet, ids: Mapping[int, str]) -> bytes:
+def items_csv(sheet: Sheet, ids: Sequence[str]) -> bytes:
     """A row for each item behind each number."""
     rows = (
         [*line.by.values(), column.title, name, ids[item]]
         for line in sheet.lines
         for column, cell in line.cells.items()
         for name, listed in cell.items.items()
-        for item in listed
+        for item in listed.tolist()
     )
     return _csv([[*sheet.fields, "figure", "counted as", "id"], *rows])
 
 
-def line_json(line: Line, ids: Mapping[int, str] | None) -> dict[str, Any]:
+def line_json(line: Line, ids: Sequence[str] | None) -> dict[str, Any]:
     """A key `a.b` becomes `b` inside `a`. With `ids`, the key `ids` lists the items behind each number."""
     row: dict[str, Any] = {"by": line.by}
     for column, cell in line.cells.items():
@@ -44,7 +44,7 @@ def line_json(line: Line, ids: Mapping[int, str] | None) -> dict[str, Any]:
         value = asdict(cell.value) if isinstance(cell.value, Estimate | Undefined) else cell.value
         (row.setdefault(outer, {}) if dot else row)[inner or outer] = value
         if ids is not None and cell.items:
-            listed = {name: [ids[item] for item in found] for name, found in cell.items.items()}
+            listed = {name: [ids[item] for item in found.tolist()] for name, found in cell.items.items()}
             row.setdefault("ids", {})[column.key] = listed
     return row
 

@@ -58,7 +58,8 @@ def export_training_data(
         if files.is_part_of(actor.workspace, path):
             raise BadInput(f"{path} is the workspace itself. Choose another file.")
         allowed = judging.teachable(db, scope.project.id)
-        safe = [pk for pk in gold.labels if pk in allowed]
+        label_of = dict(zip(gold.items.tolist(), filter(None, gold.labels.at(gold.items)), strict=True))
+        safe = [pk for pk in label_of if pk in allowed]
         pks = _outside(scope, safe, leave_out)
         if not pks:
             raise BadInput("No dev item is left to train on. Leave out less, or release more gold.")
@@ -66,16 +67,16 @@ def export_training_data(
 
         def chats() -> Iterator[Chat]:
             for pk in pks:
-                answer = json.dumps({"verdict": gold.labels[pk][0]}, ensure_ascii=False)
+                answer = json.dumps({"verdict": label_of[pk]}, ensure_ascii=False)
                 yield [*prompts.chat(db, prompts.shown(db, pk)), {"role": "assistant", "content": answer}]
 
         write_chats(path, chats())
     audit.record_copy(
         actor, "export.training-data", scope.project.id, release=gold.release, lines=len(pks), file=path.name
     )
-    labels = dict(Counter(gold.labels[pk][0] for pk in pks))
+    labels = dict(Counter(label_of[pk] for pk in pks))
     return TrainingData(
-        str(path), gold.release, len(pks), labels, len(safe) - len(pks), len(gold.labels) - len(safe)
+        str(path), gold.release, len(pks), labels, len(safe) - len(pks), len(label_of) - len(safe)
     )
 
 

@@ -1,28 +1,34 @@
 """How well people agree, from each person's current blind label."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
 from annotation.core.answers import checked_answer, is_asked
+from annotation.core.columns import (
+    NONE,
+    Items,
+    split_by,
+)
 from annotation.core.errors import BadInput
 from annotation.core.figure import Figure, Undefined
 from annotation.core.rubric import Question
+from annotation.core.votes import Votes
 from annotation.stats.alpha import alpha
-from annotation.stats.kappa import kappa, pairwise_tables
+from annotation.stats.counts import Counts, overlapping
+from annotation.stats.kappa import kappas, pairwise_tables
 from annotation.stats.percent import label_agreement, pair_confusion, percent_agreement
 from annotation.stats.reading import describe_alpha
 from annotation.stats.spans import span_agreement
 from annotation.workflows.access import Actor, Scope, reading
 from annotation.workflows.browsing import Listing, listing
 from annotation.workflows.figures.grouping import By, groups
-from db import items, labels, people, projects, states
+from db import people, projects
+from db.columns import votes as vote_columns
 
-# For each item, (person, answer).
-Votes = dict[int, list[tuple[int, Any]]]
 MIN_SHARED = 20
 
 
@@ -60,28 +66,34 @@ class Agreement:
 
 @dataclass(frozen=True)
 class AgreementReport:
+    """`cell` gives the items behind a cell of the overall confusion table, from its two labels."""
+
     overall: Agreement
     rows: list[tuple[By, Agreement]]
+    cell: Callable[[str, str], Items]
 
 
 def agreement(
-    actor: Actor, project: str, question_id: str | None = None, by: Sequence[str] = ()
+    actor: Actor,
+    project: str,
+    question_id: str | None = None,
+    by: Sequence[str] = (),
+    *,
+    pairs_in_rows: bool = True,
 ) -> AgreementReport:
     with reading(actor, project) as scope:
         question = scope.project.rubric.question(question_id)
-        votes, names, split = blind_votes(scope, question), people.names(scope.db), groups(scope, by)
-    return AgreementReport(
-        _agreement(question, votes, names),
-        [
-            (key, _agreement(question, {pk: votes[pk] for pk in pks if pk in votes}, names))
-            for key, pks in split
-        ],
-    )
+        votes, names, split = _shared_votes(scope, question), people.names(scope.db), groups(scope, by)
+    rows = [
+        (key, _agreement(question, theirs, names if pairs_in_rows else None))
+        for (key, _), theirs in zip(split, _by_group(votes, [pks for _, pks in split]), strict=True)
+    ]
+    return AgreementReport(_agreement(question, votes, names), rows, partial(_cell, votes))
 
 
 def main_agreement(scope: Scope) -> Agreement:
     question = scope.project.rubric.main
-    return _agreement(question, blind_votes(scope, question), people.names(scope.db))
+    return _agreement(question, _shared_votes(scope, question), people.names(scope.db))
 
 
 def cell_items(actor: Actor, project: str, question_id: str | None, one: str, other: str) -> Listing:
@@ -92,40 +104,37 @@ def cell_items(actor: Actor, project: str, question_id: str | None, one: str, ot
             raise BadInput(
                 f"Only single-choice and ordinal questions have a confusion table; {question.id!r} has none."
             )
-        cell = {checked_answer(question, name, []) for name in (one, other)}
-        given = {
-            pk: {label for _, label in said}
-            for pk, said in blind_votes(scope, question).items()
-            if len(said) > 1
-        }
-        return listing(
-            scope,
-            sorted(pk for pk, said in given.items() if (said >= cell if len(cell) > 1 else said == cell)),
-        )
+        one, other = (checked_answer(question, name, []) for name in (one, other))
+        return listing(scope, _cell(_shared_votes(scope, question), one, other).tolist())
 
 
-def blind_votes(scope: Scope, question: Question) -> Votes:
+def _cell(votes: Votes, one: str, other: str) -> Items:
+    is_one, is_other = (votes.places(label.__eq__) == 1 for label in (one, other))
+    second = votes.per_item(~is_one) == 0 if one == other else votes.per_item(is_other) > 0
+    return np.flatnonzero((votes.per_item(is_one) > 0) & second)
+
+
+def _by_group(votes: Votes, members: list[Items]) -> list[Votes]:
+    if not members:
+        return []
+    group_of = np.zeros(votes.length, np.min_scalar_type(len(members)))
+    for place, pks in enumerate(members):
+        group_of[pks] = place
+    keys = group_of[votes.items]
+    ends = np.bincount(keys, minlength=len(members)).cumsum()
+    return [votes.where(places) for places in np.split(np.argsort(keys, kind="stable"), ends[:-1])]
+
+
+def _shared_votes(scope: Scope, question: Question) -> Votes:
     db, project = scope.db, scope.project
     if question == project.rubric.main:
-        return dict(states.blind_votes(db, project.id))
-    votes: Votes = {}
-    since = _first_version_with(scope, question)
-    for pks in items.batches(items.all_pks(db, project.id)):
-        for pk, history in labels.histories(db, project.id, pks).items():
-            votes[pk] = [
-                (label.person, label.answers.get(question.id, []))
-                for label in history.current(blind_only=True)
-                # Marking nothing, when asked to mark, is an answer. An imported label was never asked.
-                if question.id in label.answers
-                or (
-                    question.type == "spans"
-                    and label.answers
-                    and not label.imported
-                    and label.rubric_version >= since
-                    and is_asked(question, label.answers)
-                )
-            ]
-    return votes
+        return vote_columns.on_main_question(db, project.id).shared()
+    # Marking nothing, when asked to mark, is an answer. An imported label was never asked.
+    since = _first_version_with(scope, question) if question.type == "spans" else None
+    votes = vote_columns.with_question(db, project.id, question.id, since)
+    answered = votes.places(lambda given: question.id in given or bool(given and is_asked(question, given)))
+    answers = [given.get(question.id, []) for given in votes.answers]
+    return replace(votes.where(answered == 1), answers=answers).shared()
 
 
 def _first_version_with(scope: Scope, question: Question) -> int:
@@ -136,8 +145,8 @@ def _first_version_with(scope: Scope, question: Question) -> int:
     return scope.project.rubric_version
 
 
-def _agreement(question: Question, votes: Votes, names: dict[int, str]) -> Agreement:
-    shared = [said for said in votes.values() if len(said) > 1]
+def _agreement(question: Question, shared: Votes, names: dict[int, str] | None) -> Agreement:
+    """Without `names`, it leaves out the pairs of people."""
     if question.type == "text":
         none = Undefined("free text has no measure of agreement")
         return Agreement(
@@ -164,20 +173,17 @@ def _agreement(question: Question, votes: Votes, names: dict[int, str]) -> Agree
     )
 
 
-def _option_agreement(
-    question: Question, shared: list[list[tuple[int, Any]]], names: dict[int, str]
-) -> Agreement:
+def _option_agreement(question: Question, shared: Votes, names: dict[int, str] | None) -> Agreement:
     """Each option as a yes-or-no question, and the whole choice as one nominal answer."""
     options = []
     for option in question.label_ids:
-        counts = _Table(
-            [[(who, option in chosen) for who, chosen in said] for said in shared], [False, True]
-        ).counts
+        ticked = replace(shared, answers=[option in chosen for chosen in shared.answers])
+        counts = _Table(ticked, [False, True]).counts
         options.append(
             LabelAgreement(option, int(counts[:, 1].sum()), label_agreement(counts)[1], alpha(counts))
         )
-    as_sets = [[(who, tuple(sorted(chosen))) for who, chosen in said] for said in shared]
-    table = _Table(as_sets, sorted({chosen for said in as_sets for _, chosen in said}) or [()])
+    as_sets = replace(shared, answers=[tuple(sorted(chosen)) for chosen in shared.answers])
+    table = _Table(as_sets, sorted({as_sets.answers[code] for code in np.unique(shared.codes)}) or [()])
     figure, percent = alpha(table.counts), percent_agreement(table.counts)
     summary = (
         "Two answers count as the same only if they tick the same options; see each option's own alpha too. "
@@ -186,10 +192,10 @@ def _option_agreement(
     return Agreement(question.id, "per option", figure, percent, summary, table.pairs(names), options)
 
 
-def _span_agreement(question: Question, shared: list[list[tuple[int, Any]]]) -> Agreement:
+def _span_agreement(question: Question, shared: Votes) -> Agreement:
+    spans = [[((s["message"], s["part"]), s["start"], s["end"]) for s in answer] for answer in shared.answers]
     marked = [
-        [[((s["message"], s["part"]), s["start"], s["end"]) for s in spans] for _, spans in said]
-        for said in shared
+        [spans[code] for code in codes] for codes in split_by(shared.codes.astype(np.int64), shared.items)
     ]
     none = Undefined("spans are compared by their overlap")
     summary = (
@@ -202,19 +208,28 @@ def _span_agreement(question: Question, shared: list[list[tuple[int, Any]]]) -> 
 class _Table:
     """Votes as the arrays that the statistics take."""
 
-    def __init__(self, shared: list[list[tuple[int, Any]]], values: Sequence[Any]) -> None:
+    def __init__(self, shared: Votes, values: Sequence[Any]) -> None:
         code = {value: place for place, value in enumerate(values)}
-        self._items = np.repeat(
-            np.arange(len(shared)), np.array([len(said) for said in shared], dtype=np.int64)
-        )
-        self._people = np.fromiter((who for said in shared for who, _ in said), dtype=np.int64)
-        self._codes = np.fromiter((code[value] for said in shared for _, value in said), dtype=np.int64)
-        cells = np.bincount(self._items * len(values) + self._codes, minlength=len(shared) * len(values))
-        self.counts: NDArray[np.int64] = cells.reshape(len(shared), len(values))
+        voted = shared.per_item() > 0
+        self._items, self._people = (voted.cumsum() - 1)[shared.items], shared.people
+        # An answer that no vote points to need not be among the values.
+        self._codes = shared.places(lambda answer: code.get(answer, NONE))
+        size = int(voted.sum())
+        cells = np.bincount(self._items * len(values) + self._codes, minlength=size * len(values))
+        self.counts: Counts = overlapping(cells.reshape(size, len(values)))
 
-    def pairs(self, names: dict[int, str]) -> list[Pair]:
-        tables = pairwise_tables(self._items, self._people, self._codes, self.counts.shape[1], MIN_SHARED)
-        found = (
-            Pair(min(names[a], names[b]), max(names[a], names[b]), kappa(t)) for (a, b), t in tables.items()
+    def pairs(self, names: dict[int, str] | None) -> list[Pair]:
+        if not names:
+            return []
+        # Numbered by name, so that the pairs come in that order.
+        ordered = sorted(names, key=names.__getitem__)
+        rank = np.zeros(max(names) + 1, np.int64)
+        rank[ordered] = np.arange(len(ordered))
+        found = pairwise_tables(
+            self._items, rank[self._people], self._codes, self.counts.shape[1], MIN_SHARED
         )
-        return sorted(found, key=lambda pair: (pair.a, pair.b))
+        return [
+            Pair(names[ordered[a]], names[ordered[b]], figure)
+            for a, others, tables in found
+            for b, figure in zip(others.tolist(), kappas(tables), strict=True)
+        ]

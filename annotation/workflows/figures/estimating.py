@@ -1,28 +1,29 @@
 """The true rate, from a judge on all items and gold on a sample; and the labels that a narrower one takes."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 
+import numpy as np
+
 from annotation.core.collection import blocked_note
+from annotation.core.columns import NONE, Codes, Items, Mask, as_items, mask_of, no_codes
 from annotation.core.errors import BadInput
 from annotation.core.figure import Estimate, Figure, number
 from annotation.core.gold import State
-from annotation.core.sample import EVERYTHING, FLAGGED, NO_VERDICT, UNFLAGGED, Sample
+from annotation.core.sample import EVERYTHING
 from annotation.stats.corrected_rate import corrected_rate
 from annotation.stats.gold_only import gold_only_rate
 from annotation.stats.labels_needed import Outlook, expected_margin, expected_share, more_needed
 from annotation.stats.verdict_strata import Tally
 from annotation.workflows.access import Actor, Scope, reading
 from annotation.workflows.figures.grouping import By, groups
-from annotation.workflows.figures.sampling import judge_flags
-from annotation.workflows.figures.weighting import NOT_RANDOM, Sampled, sampled_disputes, weighted_gold
+from annotation.workflows.figures.sampling import VERDICT_NAMES, judge_flags
+from annotation.workflows.figures.weighting import NOT_RANDOM, Sampled, weighted_gold
 from annotation.workflows.judge_checks.judge_tuning import tuning_warnings
-from db import items, samples, states
+from db.columns import items as item_columns
 
 DEFAULT_MARGIN = 0.05
 CURVE_POINTS = 40
-_VERDICTS = {True: FLAGGED, False: UNFLAGGED, None: NO_VERDICT}
 _NOT_DRAWN_FROM = "imported after the last draw"
 
 
@@ -57,20 +58,6 @@ class Part:
 
 
 @dataclass(frozen=True)
-class Rates:
-    judge: str
-    group: str
-    labels: tuple[str, ...]
-    overall: Row
-    rows: list[Row]
-    strata: list[Part]
-    sample: Sampled | None
-    open_disputes: int
-    pending: int
-    warnings: list[str]
-
-
-@dataclass(frozen=True)
 class Plan:
     """In items. `curve` is (items, margin, margin without the judge). With no gold, it is the worst case."""
 
@@ -98,6 +85,21 @@ class Plan:
         return f"{wanted} takes about {total:,} labelled items{further}.{saving}"
 
 
+@dataclass(frozen=True)
+class Rates:
+    judge: str
+    group: str
+    labels: tuple[str, ...]
+    overall: Row
+    rows: list[Row]
+    strata: list[Part]
+    sample: Sampled | None
+    open_disputes: int
+    pending: int
+    warnings: list[str]
+    plan: Plan
+
+
 def estimate(
     actor: Actor,
     project: str,
@@ -106,20 +108,21 @@ def estimate(
     by: Sequence[str] = (),
     *,
     all_gold: bool = False,
+    margin: float = DEFAULT_MARGIN,
 ) -> Rates:
     with reading(actor, project) as scope:
+        check_margin(margin)
         known = _Known(scope, judge, group, all_gold=all_gold)
         rows = [
             known.row(key, members)
             for key, members in groups(scope, by)
-            if not known.blocked.issuperset(members)
+            if not known.gold.blocked[members].all()
         ]
-        tuned = tuning_warnings(scope, [judge], known.gold.labels)
-    overall = known.row({}, known.stratum_of)
+        tuned = tuning_warnings(scope, [judge], known.gold)
+    overall = known.row({}, known.items)
     parts = [
-        Part(known.names[stratum], _VERDICTS[flag], t.size, round(t.gold), round(t.positive), t.disputed)
-        for (stratum, flag), members in known.cells(known.stratum_of, known.flags).items()
-        for t in [known.tally(members)]
+        Part(known.names[stratum], VERDICT_NAMES[flag], t.size, round(t.gold), round(t.positive), t.disputed)
+        for (stratum, flag), t in known.tallies(known.items, known.flags).items()
     ]
     return Rates(
         judge=judge,
@@ -132,6 +135,7 @@ def estimate(
         open_disputes=known.gold.open_disputes,
         pending=known.gold.pending,
         warnings=[*tuned, *_warnings(known, overall, rows)],
+        plan=_plan(known, margin),
     )
 
 
@@ -148,19 +152,23 @@ def plan(
     with reading(actor, project) as scope:
         check_margin(margin)
         known = _Known(scope, judge, group, all_gold=all_gold)
-    with_judge, alone = known.outlook(known.flags), known.outlook({})
+    return _plan(known, margin)
+
+
+def _plan(known: "_Known", margin: float) -> Plan:
+    with_judge, alone = known.outlook(known.flags), known.outlook(None)
     drawn, more, more_alone = len(known.drawn), more_needed(with_judge, margin), more_needed(alone, margin)
-    reach = min(len(known.stratum_of) - drawn, max(2 * more, more_alone * 5 // 4, drawn, CURVE_POINTS))
+    reach = min(len(known.items) - drawn, max(2 * more, more_alone * 5 // 4, drawn, CURVE_POINTS))
     steps = sorted({reach * step // CURVE_POINTS for step in range(CURVE_POINTS + 1)} | {more})
     curve = [
         (drawn + step, expected_margin(with_judge, step), expected_margin(alone, step))
         for step in steps
         if drawn + step
     ]
-    return Plan(margin, drawn, more, more_alone, bool(known.truth), curve)
+    return Plan(margin, drawn, more, more_alone, bool(len(known.gold.items)), curve)
 
 
-def corrector(scope: Scope, judge: str, group: str) -> Callable[[Iterable[int]], Figure]:
+def corrector(scope: Scope, judge: str, group: str) -> Callable[[Items], Figure]:
     """The corrected rate among any items that were chosen without looking at their gold."""
     known = _Known(scope, judge, group, keep_blocked=True)
     return lambda members: known.row({}, members).rate
@@ -188,69 +196,70 @@ class _Known:
         self.labels = rubric.group(self.group)
         if len(self.labels) == len(rubric.main.labels):
             raise BadInput(f"{self.group!r} holds every label, so its rate is 100%. Choose another.")
-        everything = items.all_pks(db, project)
-        if not everything:
+        everything = item_columns.in_states(db, project)
+        if not len(everything):
             raise BadInput(f"{scope.project.name!r} has no items yet. Import a file first.")
-        self.flags = {} if judge is None else judge_flags(scope, judge, self.group)
+        length = int(everything[-1]) + 1
+        self.flags = no_codes(length) if judge is None else judge_flags(scope, judge, self.group)
         self.gold = weighted_gold(scope, all_gold=all_gold, keep_blocked=keep_blocked)
-        self.truth = self.gold.truth(self.labels)
-        sample = Sample([]) if all_gold else samples.of_project(db, project)
-        self.drawn = sample.items
-        self.disputed = (
-            sampled_disputes(scope) if self.drawn else set(states.in_states(db, project, [State.DISPUTED]))
-        )
+        self._truth = self.gold.truth(self.labels)
+        sample = self.gold.draws
+        self.drawn = as_items(sample.items)
+        self._is_drawn = mask_of(self.drawn, length)
+        self._disputed = mask_of(item_columns.in_states(db, project, [State.DISPUTED]), length)
+        if sample.items:
+            self._disputed &= self._is_drawn
         self.names = [
             *(stratum.name for stratum in sample.strata),
-            _NOT_DRAWN_FROM if self.drawn else EVERYTHING,
+            _NOT_DRAWN_FROM if sample.items else EVERYTHING,
         ]
-        self.stratum_of = dict.fromkeys(everything, len(sample.strata))
+        self._stratum_of = np.full(length, len(sample.strata))
         for place, stratum in enumerate(sample.strata):
-            self.stratum_of.update(dict.fromkeys(stratum.items, place))
-        self.blocked = self.gold.blocked
-        if len(self.blocked) == len(everything):
+            self._stratum_of[as_items(stratum.items)] = place
+        self.items = everything[~self.gold.blocked[everything]]
+        if not len(self.items):
             raise BadInput("A provider's filter blocked every request, so there is no response to count.")
-        for item in self.blocked:
-            del self.stratum_of[item]
 
-    def cells(
-        self, members: Iterable[int], flags: Mapping[int, bool]
-    ) -> dict[tuple[int, bool | None], list[int]]:
-        found = defaultdict(list)
-        for item in members:
-            found[self.stratum_of[item], flags.get(item)].append(item)
-        return dict(sorted(found.items(), key=lambda cell: (cell[0][0], list(_VERDICTS).index(cell[0][1]))))
+    def tallies(self, members: Items, flags: Codes | None) -> dict[tuple[int, int], Tally]:
+        """By stratum and verdict, flagged first. Without `flags`, by stratum alone."""
+        truth = self._truth[members]
+        counts = self._count(members, flags, truth != NONE, truth == 1, self._disputed[members])
+        return {cell: Tally(*found) for cell, found in counts.items()}
 
-    def tally(self, members: list[int]) -> Tally:
-        gold = [self.truth[item] for item in members if item in self.truth]
-        return Tally(len(members), len(gold), sum(gold), len(self.disputed.intersection(members)))
-
-    def row(self, by: By, members: Iterable[int]) -> Row:
-        members = [item for item in members if item in self.stratum_of]
-        valid = [self.flags[item] for item in members if item in self.flags]
+    def row(self, by: By, members: Items) -> Row:
+        members = members[~self.gold.blocked[members]]
+        flags = self.flags[members]
+        valid, flagged = int((flags != NONE).sum()), int((flags == 1).sum())
         return Row(
             by=by,
-            rate=corrected_rate([self.tally(cell) for cell in self.cells(members, self.flags).values()]),
-            judge_rate=sum(valid) / len(valid) if valid else None,
-            gold_only=gold_only_rate([self.tally(cell) for cell in self.cells(members, {}).values()]),
+            rate=corrected_rate(list(self.tallies(members, self.flags).values())),
+            judge_rate=flagged / valid if valid else None,
+            gold_only=gold_only_rate(list(self.tallies(members, None).values())),
             items=len(members),
-            flagged=sum(valid),
-            invalid=len(members) - len(valid),
+            flagged=flagged,
+            invalid=len(members) - valid,
         )
 
-    def outlook(self, flags: Mapping[int, bool]) -> list[Outlook]:
-        cells = [(self.tally(cell), cell) for cell in self.cells(self.stratum_of, flags).values()]
+    def outlook(self, flags: Codes | None) -> list[Outlook]:
+        truth = self._truth[self.items]
+        counts = self._count(self.items, flags, self._is_drawn[self.items], truth == 1, truth != NONE)
         return [
-            Outlook(
-                tally.size, len(self.drawn.intersection(cell)), expected_share(tally.positive, tally.gold)
-            )
-            for tally, cell in cells
+            Outlook(size, drawn, expected_share(positive, gold))
+            for size, drawn, positive, gold in counts.values()
         ]
+
+    def _count(self, members: Items, flags: Codes | None, *kinds: Mask) -> dict[tuple[int, int], list[int]]:
+        """For each stratum and verdict that has members: how many, and how many of each kind."""
+        cells = self._stratum_of[members] * 3 + 1 - (NONE if flags is None else flags[members])
+        sizes = np.bincount(cells)
+        table = np.stack([sizes, *(np.bincount(cells[kind], minlength=len(sizes)) for kind in kinds)], axis=1)
+        return {(cell // 3, 1 - cell % 3): table[cell].tolist() for cell in np.flatnonzero(sizes).tolist()}
 
 
 def _warnings(known: _Known, overall: Row, rows: list[Row]) -> Iterator[str]:
     gold = known.gold
-    yield from blocked_note(len(known.blocked))
-    if not gold.labels:
+    yield from blocked_note(int(gold.blocked.sum()))
+    if not len(gold.items):
         yield (
             "The sample has no gold yet. Label it."
             if gold.sample

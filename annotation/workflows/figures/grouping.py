@@ -1,38 +1,48 @@
 """Splitting a report by the values of metadata fields."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
+from annotation.core.columns import (
+    Items,
+    Texts,
+    as_items,
+    combinations,
+    split_by,
+)
 from annotation.core.errors import BadInput
 from annotation.workflows.access import Scope
 from annotation.workflows.projects import require_fields
-from db import items
+from db.columns import fields as field_columns
+from db.columns import items as item_columns
 
 MOST_GROUPS = 1000
 By = dict[str, str | None]
 
 
-def groups(scope: Scope, fields: Sequence[str]) -> list[tuple[By, list[int]]]:
-    """The items for each combination of values, in order. Items that lack a field come last, under None."""
+def groups(scope: Scope, fields: Sequence[str]) -> list[tuple[By, Items]]:
+    """Of all the project's items. Without a field there are none."""
     if not fields:
         return []
     require_fields(scope, list(fields))
-    members = defaultdict(list)
-    for item, values in items.field_values(scope.db, scope.project.id, list(fields)).items():
-        members[values].append(item)
-    return in_order(members, fields)
+    db, project = scope.db, scope.project.id
+    return split(
+        item_columns.in_states(db, project),
+        {name: field_columns.values(db, project, name) for name in fields},
+    )
 
 
-def in_order(
-    members: Mapping[tuple[str | None, ...], list[int]], fields: Sequence[str], most: int = MOST_GROUPS
-) -> list[tuple[By, list[int]]]:
+def split(items: Items, columns: Mapping[str, Texts], most: int = MOST_GROUPS) -> list[tuple[By, Items]]:
+    """The items for each combination of values, in order. Items that lack a field come last, under None."""
+    members = split_by(items, combinations(items, columns.values()))
     if len(members) > most:
         raise BadInput(
-            f"{', '.join(fields)} would make {len(members):,} groups; the limit is {most:,}. "
+            f"{', '.join(columns)} would make {len(members):,} groups; the limit is {most:,}. "
             "Choose a field with fewer values."
         )
-    ordered = sorted(members, key=lambda values: [_order(value) for value in values])
-    return [(dict(zip(fields, values, strict=True)), members[values]) for values in ordered]
+    firsts = as_items([group[0] for group in members])
+    values = {name: column.at(firsts) for name, column in columns.items()}
+    found = [({name: values[name][at] for name in columns}, group) for at, group in enumerate(members)]
+    return sorted(found, key=lambda group: [_order(value) for value in group[0].values()])
 
 
 def _order(value: str | None) -> tuple[bool, int, str]:

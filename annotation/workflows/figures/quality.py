@@ -1,6 +1,5 @@
 """Each person's pace and accuracy, and setting somebody's labels aside."""
 
-from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -8,13 +7,16 @@ import numpy as np
 
 from annotation.core.figure import Figure
 from annotation.core.label import Purpose, Task
-from annotation.core.people import Role, role_in_project
+from annotation.core.people import Membership, Role, role_in_project
+from annotation.core.votes import Votes
 from annotation.stats.pace import median
 from annotation.stats.proportion import proportion
-from annotation.workflows.access import Actor, Scope, find_person, reading, writing
+from annotation.workflows.access import Actor, find_person, reading, writing
 from annotation.workflows.deriving import changing_the_rules, forecast
 from annotation.workflows.keeping import audit
-from db import activity, labels, leases, people, states
+from db import activity, labels, leases, people
+from db.columns import activity as activity_columns
+from db.columns import votes as vote_columns
 
 
 @dataclass(frozen=True)
@@ -33,14 +35,22 @@ class PersonQuality:
 def quality(actor: Actor, project: str) -> list[PersonQuality]:
     with reading(actor, project) as scope:
         db, project_id = scope.db, scope.project.id
-        shares = _shares(scope)
+        votes, members = vote_columns.on_main_question(db, project_id), people.memberships(db, project_id)
+        agreeing, all_done = _agreement_with(votes), activity_columns.done(db, project_id, votes)
+        if any(member.set_aside for member in members.values()):
+            # Their labels are in no stored state, yet this figure is what taking them back is decided on.
+            agreeing |= _agreement_with(votes, vote_columns.of_set_aside(db, project_id))
+        times = activity_columns.milliseconds_per_label(db, project_id)
         rows = []
         for person in people.everyone(db):
-            member = people.membership(db, project_id, person.id)
-            done = activity.done(db, project_id, Task.LABEL, person.id)
+            member = members.get(person.id, Membership())
+            done = (
+                activity.done(db, project_id, Task.LABEL, person.id)
+                if member.set_aside
+                else all_done[person.id]
+            )
             if not (done or member.set_aside or role_in_project(person, member) is Role.ANNOTATOR):
                 continue
-            own = _shares_while_set_aside(scope, person.id) if member.set_aside else shares[person.id]
             checks, practice = (
                 activity.trial_results(db, project_id, person.id, p)
                 for p in (Purpose.CHECK, Purpose.PRACTICE)
@@ -49,8 +59,8 @@ def quality(actor: Actor, project: str) -> list[PersonQuality]:
                 PersonQuality(
                     name=person.name,
                     labels=done,
-                    seconds_per_label=median(np.array(activity.seconds_per_label(db, project_id, person.id))),
-                    agreement=proportion(sum(own), len(own), "shares no item with anybody"),
+                    seconds_per_label=median(times.get(person.id, np.empty(0)) / 1000),
+                    agreement=proportion(*agreeing.get(person.id, (0, 0)), "shares no item with anybody"),
                     checks=proportion(sum(checks), len(checks), "has answered no check item"),
                     practice=proportion(sum(practice), len(practice), "has answered no practice item"),
                     set_aside=member.set_aside,
@@ -79,23 +89,19 @@ def set_aside(actor: Actor, project: str, name: str, aside: bool = True) -> int:
         return len(pks)
 
 
-def _shares(scope: Scope) -> defaultdict[int, list[float]]:
-    shares = defaultdict(list)
-    for _, votes in states.blind_votes(scope.db, scope.project.id):
-        counts = Counter(label for _, label in votes)
-        for person, label in votes if len(votes) > 1 else ():
-            shares[person].append((counts[label] - 1) / (len(votes) - 1))
-    return shares
+def _agreement_with(votes: Votes, outsiders: Votes | None = None) -> dict[int, tuple[float, int]]:
+    """By person, the sum of their items' shares of others who gave the same label, and how many items.
 
-
-def _shares_while_set_aside(scope: Scope, person: int) -> list[float]:
-    """Their labels are in no stored state, yet this figure is what taking them back is decided on."""
-    main = scope.project.rubric.main.id
-    shares = []
-    pks = labels.items_labelled_by(scope.db, scope.project.id, person)
-    for history in labels.histories(scope.db, scope.project.id, pks).values():
-        counted = replace(history, set_aside=history.set_aside - {person}).current(blind_only=True)
-        said = {label.person: label.answers[main] for label in counted if main in label.answers}
-        if (own := said.pop(person, None)) and said:
-            shares.append(list(said.values()).count(own) / len(said))
-    return shares
+    It is about `outsiders`, whose labels are not among the votes, or else about the voters themselves.
+    """
+    own, own_vote = outsiders or votes, int(outsiders is None)
+    place = {label: at for at, label in enumerate(dict.fromkeys([*votes.answers, *own.answers]))}
+    given, cells = (one.items * len(place) + one.places(place.__getitem__) for one in (votes, own))
+    same = np.bincount(given, minlength=votes.length * len(place))[cells] - own_vote
+    others = votes.per_item()[own.items] - own_vote
+    shared = others > 0
+    sums, counts = (
+        np.bincount(own.people[shared], same[shared] / others[shared]),
+        np.bincount(own.people[shared]),
+    )
+    return {person: (float(sums[person]), int(counts[person])) for person in np.flatnonzero(counts).tolist()}

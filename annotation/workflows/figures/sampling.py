@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from annotation.core.collection import blocked_note
+from annotation.core.columns import NONE, Codes, as_items
 from annotation.core.errors import BadInput, NotFound, choices
 from annotation.core.flags import verdict_flags
 from annotation.core.gold import State
@@ -24,8 +25,11 @@ from annotation.workflows.access import Actor, Scope, reading, writing
 from annotation.workflows.figures.grouping import groups
 from annotation.workflows.keeping import audit
 from db import samples, states, verdicts
+from db.columns import items as item_columns
+from db.columns import verdicts as verdict_columns
 from db.items import blocked as blocked_items
 
+VERDICT_NAMES = {1: FLAGGED, 0: UNFLAGGED, NONE: NO_VERDICT}
 MAX_SEED = 2**53 - 1
 _GOLD = (State.AGREED, State.ADJUDICATED)
 
@@ -138,16 +142,16 @@ def _strata(scope: Scope, by: str | None, items: list[int]) -> dict[str, list[in
     strata = defaultdict(list)
     if by.startswith(BY_JUDGE):
         flags = judge_flags(scope, by.removeprefix(BY_JUDGE), scope.project.rubric.positive)
-        for item in items:
-            strata[{True: FLAGGED, False: UNFLAGGED, None: NO_VERDICT}[flags.get(item)]].append(item)
+        for item, flag in zip(items, flags[items].tolist(), strict=True):
+            strata[VERDICT_NAMES[flag]].append(item)
     else:
         for key, members in groups(scope, [by]):
-            strata[key[by] or "(no value)"] += members
+            strata[key[by] or "(no value)"] += members.tolist()
     return dict(strata)
 
 
-def judge_flags(scope: Scope, judge: str, group: str) -> dict[int, bool]:
-    """Whether the judge puts each item in this group; items without a valid verdict are left out."""
+def judge_flags(scope: Scope, judge: str, group: str) -> Codes:
+    """Whether the judge puts each item in this group; NONE without a valid verdict."""
     known, rubric = verdicts.judges(scope.db, scope.project.id), scope.project.rubric
     if not known:
         raise NotFound(
@@ -155,9 +159,8 @@ def judge_flags(scope: Scope, judge: str, group: str) -> dict[int, bool]:
         )
     if judge not in known:
         raise NotFound(f"There is no judge {judge!r}. {choices(judge, known)}")
-    return verdict_flags(
-        verdicts.labels_by(scope.db, known[judge], rubric.main.id), rubric, rubric.group(group)
-    )
+    said = verdict_columns.said_by(scope.db, scope.project.id, known[judge], rubric.main.id)
+    return verdict_flags(said.labels, rubric, rubric.group(group))
 
 
 def serve(actor: Actor, project: str, *, only_the_sample: bool) -> None:
@@ -184,11 +187,10 @@ def _progress(scope: Scope) -> Progress | None:
 
 def overview(actor: Actor, project: str) -> Overview:
     with reading(actor, project) as scope:
-        sample, ids = (
-            samples.of_project(scope.db, scope.project.id),
-            samples.item_ids(scope.db, scope.project.id),
-        )
+        sample = samples.of_project(scope.db, scope.project.id)
+        total = states.status(scope.db, scope.project.id).items
         drawn, how_far = states.of_items(scope.db, sorted(sample.items)), _progress(scope)
+        ids = item_columns.ids_of(scope.db, as_items(drawn))
         blocked = blocked_items(scope.db, scope.project.id)
     strata = [
         StratumRow(
@@ -196,7 +198,7 @@ def overview(actor: Actor, project: str) -> Overview:
         )
         for s in sample.strata
     ]
-    later = len(ids) - sum(stratum.items for stratum in strata) if strata else 0
+    later = total - sum(stratum.items for stratum in strata) if strata else 0
     faults = (
         (
             later,
@@ -215,8 +217,8 @@ def overview(actor: Actor, project: str) -> Overview:
         ),
     )
     return Overview(
-        ids=[ids[item] for item in drawn],
-        items=len(ids),
+        ids=ids,
+        items=total,
         later=later,
         draws=[DrawRow(len(draw.items), draw.by, draw.seed, draw.created_at) for draw in sample.draws],
         strata=strata,

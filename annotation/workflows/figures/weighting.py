@@ -4,17 +4,17 @@ Once a project has a sample, only sampled gold enters, and each item stands for 
 Without one it is all gold, counted equally. Either way, compute through `weights`:
 
     gold = weighted_gold(scope, release, split)
-    gold.labels                        # {item: (label, state)}: the only items to use; counts stay raw
-    gold.weights.of[item]              # its weight, for a curve (ROC, reliability)
-    gold.weights.strata                # lists of items, gold or not, for a bootstrap
+    gold.items                         # the only items to use; counts stay raw
+    gold.labels                        # a column of their labels
+    gold.weights.of(items)             # their weights, for a curve (ROC, reliability)
     gold.weights.equal                 # false: McNemar's test and order statistics do not apply as they are
     gold.warnings                      # show them beside every figure
 
     truth = gold.truth(positive_labels)
-    flags = verdict_flags(said, rubric, positive_labels) # all items, gold or not; or {item: score >= cut}
+    flags = verdict_flags(said, rubric, positive_labels) # a column of all items, gold or not
     gold.weights.error_rates(truth, flags)               # .miss_rate and .false_alarm_rate
     gold.weights.error_rates(truth, flags, ONE_SIDED, invalid_is_wrong=True)   # each `high` is a gate's bound
-    gold.weights.share({item: is_right}, "why there may be no item")           # any other share
+    gold.weights.share(items, is_right, "why there may be no item")            # any other share
     gold.weights.within(items_of_a_group)                # the same, for one value of a field
 """
 
@@ -22,7 +22,10 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
+import numpy as np
+
 from annotation.core.collection import blocked_note
+from annotation.core.columns import Codes, Items, Mask, Texts, as_items, mask_of
 from annotation.core.gold import State
 from annotation.core.sample import Sample
 from annotation.core.split import Split
@@ -30,7 +33,8 @@ from annotation.core.wording import counted
 from annotation.stats.weights import ONE_SIDED, Weights
 from annotation.workflows.access import Scope
 from annotation.workflows.gold_source import chosen_gold, find_release
-from db import items, releases, samples, states
+from db import items, samples, states
+from db.columns import items as item_columns
 
 __all__ = ["ONE_SIDED", "Sampled", "WeightedGold", "Weights", "weighted_gold"]
 
@@ -73,23 +77,32 @@ class Sampled:
 class WeightedGold:
     """With a sample, `open_disputes` and `pending` count its items only. `blocked` items are in nothing."""
 
-    labels: dict[int, tuple[str, State]]
+    labels: Texts
+    adjudicated: Mask
     weights: Weights
     open_disputes: int
     pending: int
     sample: Sampled | None
     release: str | None
     split: Split | None
-    blocked: frozenset[int]
+    blocked: Mask
+    draws: Sample
 
-    def truth(self, positive: Collection[str]) -> dict[int, bool]:
-        return {item: label in positive for item, (label, _) in self.labels.items()}
+    @property
+    def items(self) -> Items:
+        return self.weights.gold
+
+    def truth(self, positive: Collection[str]) -> Codes:
+        return self.labels.coded({label: label in positive for label in self.labels.names})
+
+    def count_among(self, items: Collection[int]) -> int:
+        return int(np.isin(as_items(items), self.items).sum())
 
     @property
     def warnings(self) -> list[str]:
         about_sample = list(self.sample.warnings(self.pending)) if self.sample else []
-        blocked = blocked_note(len(self.blocked))
-        if not self.labels:
+        blocked = blocked_note(int(self.blocked.sum()))
+        if not len(self.items):
             nothing = "The sample has no gold yet" if self.sample else "There is no gold yet"
             return [f"{nothing}, so there is nothing to compare a judge with.", *blocked]
         not_random = [NOT_RANDOM] * bool(self.pending and not self.sample)
@@ -124,41 +137,52 @@ def weighted_gold(
     """A release has the sample that there was when it was made. `all_gold` disregards the sample."""
     db, project = scope.db, scope.project.id
     gold = chosen_gold(scope, release, split)
-    blocked = frozenset[int]() if keep_blocked else items.blocked(db, project)
-    usable = (
-        {item: one for item, one in gold.labels.items() if item not in blocked} if blocked else gold.labels
-    )
-    sample, disputed, settled = Sample([]), set[int](), gold.labels
+    length = len(gold.adjudicated)
+    spared = frozenset[int]() if keep_blocked else items.blocked(db, project)
+    blocked, settled = mask_of(as_items(spared), length), gold.labels.present
+    usable = settled & ~blocked
+    sample, disputed = Sample([]), set[int]()
     if gold.release and not all_gold:
         frozen = find_release(scope, gold.release).id
         sample, disputed = samples.of_release(db, project, frozen)
-        settled = releases.gold_labels(db, frozen, None) if split and sample.draws else settled
+        if split and sample.draws:
+            settled = item_columns.released_gold(db, project, frozen, None)[0].present
     elif not all_gold:
         sample, disputed = samples.of_project(db, project), sampled_disputes(scope)
-    if not sample.draws:
-        # A release keeps the number of its open items, but not which they were.
-        spared = Counter(
-            one.state for one in states.of_items(db, [] if gold.release else list(blocked)).values()
-        )
-        disputes, pending = gold.open_disputes - spared[State.DISPUTED], gold.pending - spared[State.PENDING]
-        weights = Weights([list(usable)], usable)
-        return WeightedGold(usable, weights, disputes, pending, None, gold.release, split, blocked)
 
-    labels = {item: label for item, label in usable.items() if item in sample.items}
-    weights = Weights(([i for i in stratum.items if i not in blocked] for stratum in sample.strata), labels)
-    population = sum(map(len, weights.strata))
-    in_all = len(settled) + gold.open_disputes + gold.pending
-    about = Sampled(
-        size=len(sample.items - blocked),
-        population=population,
-        weighted=not weights.equal,
-        left_out=len(usable) - len(labels),
-        later=in_all - sum(len(stratum.items) for stratum in sample.strata),
-        had_gold=sum(draw.had_gold for draw in sample.draws),
-    )
-    pending = len(sample.items - settled.keys() - disputed - blocked)
+    if sample.draws:
+        drawn = mask_of(as_items(sample.items), length) & ~blocked
+        strata = [as_items(stratum.items) for stratum in sample.strata]
+        weights = Weights.of_strata((stratum[~blocked[stratum]] for stratum in strata), usable & drawn)
+        about = Sampled(
+            size=int(drawn.sum()),
+            population=len(weights.items),
+            weighted=not weights.equal,
+            left_out=int((usable & ~drawn).sum()),
+            later=int(settled.sum()) + gold.open_disputes + gold.pending - sum(map(len, strata)),
+            had_gold=sum(draw.had_gold for draw in sample.draws),
+        )
+        disputes = len(disputed - spared)
+        pending = int((drawn & ~settled & ~mask_of(as_items(disputed), length)).sum())
+    else:
+        weights, about = Weights.of_strata([np.flatnonzero(usable)], usable), None
+        # A release keeps the number of its open items, but not which they were.
+        left = Counter(
+            one.state for one in states.of_items(db, [] if gold.release else list(spared)).values()
+        )
+        disputes, pending = gold.open_disputes - left[State.DISPUTED], gold.pending - left[State.PENDING]
+    counted_gold = mask_of(weights.gold, length)
     return WeightedGold(
-        labels, weights, len(disputed - blocked), pending, about, gold.release, split, blocked
+        labels=gold.labels.only(counted_gold),
+        adjudicated=gold.adjudicated & counted_gold,
+        weights=weights,
+        open_disputes=disputes,
+        pending=pending,
+        sample=about,
+        release=gold.release,
+        split=split,
+        blocked=blocked,
+        draws=sample,
     )
 
 

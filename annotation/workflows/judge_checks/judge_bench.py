@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from annotation.core.columns import NONE, Codes, Items, Mask
 from annotation.core.errors import BadInput, NotFound, choices
-from annotation.core.flags import verdict_flags
+from annotation.core.flags import Verdicts, verdict_flags
 from annotation.core.split import Split
 from annotation.core.wording import counted
 from annotation.workflows.access import Scope
@@ -12,6 +13,7 @@ from annotation.workflows.figures.weighting import Sampled, weighted_gold
 from annotation.workflows.judge_checks.judge_tuning import tuning_warnings
 from annotation.workflows.labelling.sending_back import second_look_warnings
 from db import verdicts
+from db.columns import verdicts as verdict_columns
 
 UNEQUAL = "the sample drew items with unequal chances, and this needs gold drawn at random"
 
@@ -53,19 +55,23 @@ class Basis:
 
 @dataclass(frozen=True)
 class Said:
-    """A judge's verdicts by item, None where invalid; `flags` has the valid ones, as positive or not."""
+    """A judge's verdicts; `flags` has the valid ones, as positive or not."""
 
     name: str
-    verdicts: dict[int, str | None]
-    flags: dict[int, bool]
+    verdicts: Verdicts
+    flags: Codes
 
-    def invalid(self, items: Sequence[int]) -> int:
-        return sum(item in self.verdicts and item not in self.flags for item in items)
+    @property
+    def valid(self) -> Mask:
+        return self.flags > NONE
 
-    def missing(self, items: Sequence[int]) -> int:
-        return sum(item not in self.verdicts for item in items)
+    def invalid(self, items: Items) -> int:
+        return int((self.verdicts.given[items] & (self.flags[items] == NONE)).sum())
 
-    def is_trial(self, items: Sequence[int]) -> bool:
+    def missing(self, items: Items) -> int:
+        return int((~self.verdicts.given[items]).sum())
+
+    def is_trial(self, items: Items) -> bool:
         """A run on a few of them may look perfect by luck, so it has no place on a front."""
         return 2 * self.missing(items) > len(items)
 
@@ -101,22 +107,23 @@ class Bench:
         return self.judges[name]
 
     def said(self, name: str) -> Said:
-        given = verdicts.labels_by(self.scope.db, self.judge(name), self.rubric.main.id)
-        return Said(name, given, verdict_flags(given, self.rubric, self.positive_labels))
+        scope, main = self.scope, self.rubric.main.id
+        given = verdict_columns.said_by(scope.db, scope.project.id, self.judge(name), main)
+        return Said(name, given, verdict_flags(given.labels, self.rubric, self.positive_labels))
 
     def basis(self, names: Sequence[str], *more_warnings: str) -> Basis:
         gold = self.gold
         return Basis(
             positive=self.positive,
             positive_labels=self.positive_labels,
-            gold=len(gold.labels),
+            gold=len(gold.items),
             open_disputes=gold.open_disputes,
             pending=gold.pending,
             release=gold.release,
             split=gold.split,
             sample=gold.sample,
             warnings=[
-                *tuning_warnings(self.scope, names, gold.labels),
+                *tuning_warnings(self.scope, names, gold),
                 *gold.warnings,
                 *second_look_warnings(self.scope, gold),
                 *more_warnings,

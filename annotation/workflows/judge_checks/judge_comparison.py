@@ -1,11 +1,12 @@
 """Judges side by side: their two error rates, the Pareto front, twins, and people as the ceiling."""
 
-from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
+from annotation.core.columns import NONE, Items, Mask, as_items, mask_of
 from annotation.core.figure import Estimate, Figure, Undefined
 from annotation.core.records import LabelledBy
 from annotation.stats.judge import BinaryRates
@@ -15,7 +16,9 @@ from annotation.stats.second_opinion import judge_against_person, person_against
 from annotation.workflows.access import Actor, reading
 from annotation.workflows.figures.grouping import By, groups
 from annotation.workflows.judge_checks.judge_bench import UNEQUAL, Against, Basis, Bench, Said
-from db import items, labels, samples, states
+from db import labels
+from db.columns import items as item_columns
+from db.columns import votes as vote_columns
 
 NO_PAIRS = "no group has a positive and a negative gold item"
 
@@ -65,7 +68,7 @@ def compare_judges(
 def comparison(bench: Bench, names: Sequence[str], by: Sequence[str] = ()) -> Comparison:
     names = list(dict.fromkeys(names or bench.judges))
     comparer = _Comparer(bench, [bench.said(name) for name in names])
-    overall = comparer.field(items.all_pks(bench.scope.db, bench.scope.project.id))
+    overall = comparer.field(item_columns.in_states(bench.scope.db, bench.scope.project.id))
     rows = [(key, comparer.field(pks)) for key, pks in groups(bench.scope, by)]
     return Comparison(overall, rows, bench.basis(names, *comparer.warnings()))
 
@@ -73,19 +76,19 @@ def comparison(bench: Bench, names: Sequence[str], by: Sequence[str] = ()) -> Co
 class _Comparer:
     def __init__(self, bench: Bench, judges: list[Said]) -> None:
         self._bench, self._judges = bench, judges
-        self._group = {row.pk: row.group for row in items.by_pks(bench.scope.db, list(bench.truth))}
-        self._votes = _votes(bench)
+        self._group = item_columns.groups(bench.scope.db, bench.scope.project.id).codes
+        self._votes, self._voted = _votes(bench)
         self._no_people = None
         if not bench.weights.equal:
             self._no_people = Undefined(UNEQUAL)
         elif bench.gold.release and bench.gold.open_disputes:
             self._no_people = Undefined("the release lacks disputed items, which would flatter people")
 
-    def field(self, pks: list[int]) -> Field:
+    def field(self, pks: Items) -> Field:
         bench = self._bench
-        gold, weights = [pk for pk in pks if pk in bench.truth], bench.weights.within(pks)
-        truth, voted = {pk: bench.truth[pk] for pk in gold}, [pk for pk in pks if pk in self._votes]
-        rates = {said.name: weights.error_rates(truth, said.flags) for said in self._judges}
+        weights, voted = bench.weights.within(pks), pks[self._voted[pks]]
+        gold = weights.gold
+        rates = {said.name: weights.error_rates(bench.truth, said.flags) for said in self._judges}
         trials = {said.name for said in self._judges if said.is_trial(gold)}
         beaten = beaten_by(
             {
@@ -96,10 +99,14 @@ class _Comparer:
                 and isinstance(one.false_alarm_rate, Estimate)
             }
         )
-        pairs = self._pairs(gold)
+        grouped = gold[self._group[gold] != NONE]
+        group, truth = np.unique(self._group[grouped], return_inverse=True)[1], bench.truth[grouped]
+        is_pair = _any_in(group, truth == 1) & _any_in(group, truth == 0)
+        pairs = int(is_pair.sum())
         standings = []
         for said in self._judges:
-            judged = [pair for pair in pairs if all(pk in said.flags for pk in pair)]
+            flags = said.flags[grouped]
+            right = ~_any_in(group, flags != truth)[is_pair & ~_any_in(group, flags == NONE)]
             standings.append(
                 Standing(
                     name=said.name,
@@ -109,63 +116,59 @@ class _Comparer:
                     missing=said.missing(gold),
                     on_front=not beaten[said.name] if said.name in beaten else None,
                     beaten_by=beaten.get(said.name, []),
-                    pairs_right=self._pairs_right(judged, said) if pairs else Undefined(NO_PAIRS),
-                    pairs_left_out=len(pairs) - len(judged),
+                    pairs_right=self._pairs_right(right) if pairs else Undefined(NO_PAIRS),
+                    pairs_left_out=pairs - len(right),
                     against_one_person=self._against_one_person(voted, said),
                 )
             )
-        return Field(standings, self._against_one_person(voted, None), len(pairs))
+        return Field(standings, self._against_one_person(voted, None), pairs)
 
     def warnings(self) -> list[str]:
         warnings = []
-        gold = list(self._bench.truth)
+        gold = self._bench.gold.items
         if trials := [said.name for said in self._judges if said.is_trial(gold)]:
             warnings.append(f"No verdict on most of the gold, so left out of the front: {', '.join(trials)}.")
-        judged = {frozenset(said.flags.keys() & self._bench.truth.keys()) for said in self._judges}
-        if len(judged - {frozenset()}) > 1:
+        judged = {valid.tobytes() for said in self._judges if (valid := said.valid[gold]).any()}
+        if len(judged) > 1:
             warnings.append(
                 "Invalid or missing verdicts leave the judges scored on different items. "
                 "The paired test uses only those that both judged."
             )
         scope = self._bench.scope
-        if self._votes and labels.count_by_origin(scope.db, scope.project.id).get(LabelledBy.MODEL):
+        if self._voted.any() and labels.any_imported_as(scope.db, scope.project.id, LabelledBy.MODEL):
             warnings.append("Some or all labels were imported as a model's, yet count here as people's.")
         return warnings
 
-    def _pairs(self, gold: list[int]) -> list[list[int]]:
-        members = defaultdict(list)
-        for pk in gold:
-            if self._group[pk] is not None:
-                members[self._group[pk]].append(pk)
-        return [pks for pks in members.values() if len({self._bench.truth[pk] for pk in pks}) == 2]
-
-    def _pairs_right(self, pairs: list[list[int]], said: Said) -> Figure:
+    def _pairs_right(self, right: Mask) -> Figure:
         if not self._bench.weights.equal:
             return Undefined(UNEQUAL)
-        right = sum(all(said.flags[pk] == self._bench.truth[pk] for pk in pair) for pair in pairs)
-        return proportion(right, len(pairs), "no pair has a valid verdict on every member")
+        return proportion(int(right.sum()), len(right), "no pair has a valid verdict on every member")
 
-    def _against_one_person(self, voted: list[int], said: Said | None) -> BinaryRates:
+    def _against_one_person(self, voted: Items, said: Said | None) -> BinaryRates:
         if self._no_people:
             return BinaryRates(self._no_people, self._no_people)
-        pks = [pk for pk in voted if said is None or pk in said.flags]
-        votes = np.array([self._votes[pk] for pk in pks], dtype=np.int64).reshape(-1, 2)
         if said is None:
-            return person_against_person(votes)
-        return judge_against_person(votes, np.array([said.flags[pk] for pk in pks], dtype=np.bool_))
+            return person_against_person(self._votes[voted])
+        judged = voted[said.flags[voted] != NONE]
+        return judge_against_person(self._votes[judged], said.flags[judged] == 1)
 
 
-def _votes(bench: Bench) -> dict[int, tuple[int, int]]:
-    """Positive and negative blind labels. Disputed items stay in: without them people would always agree."""
-    db, project = bench.scope.db, bench.scope.project.id
-    chosen: Collection[int] | None = None
-    if bench.gold.release:
-        chosen = bench.truth
-    elif bench.gold.sample:
-        chosen = samples.of_project(db, project).items
-    found = {}
-    for item, votes in states.blind_votes(db, project):
-        if len(votes) > 1 and item not in bench.gold.blocked and (chosen is None or item in chosen):
-            positive = sum(label in bench.positive_labels for _, label in votes)
-            found[item] = positive, len(votes) - positive
-    return found
+def _any_in(group: NDArray[np.int64], marked: Mask) -> Mask:
+    """For each group, whether a member is marked."""
+    return np.bincount(group, marked) > 0
+
+
+def _votes(bench: Bench) -> tuple[NDArray[np.int64], Mask]:
+    """Each item's positive and negative blind labels, and the items on which they count.
+
+    Disputed items stay in: without them people would always agree.
+    """
+    votes, gold = vote_columns.on_main_question(bench.scope.db, bench.scope.project.id), bench.gold
+    given = votes.per_item()
+    positive = votes.per_item(votes.places(bench.positive_labels.__contains__) == 1)
+    counts = (given > 1) & ~gold.blocked
+    if gold.release:
+        counts &= gold.labels.present
+    elif gold.sample:
+        counts &= mask_of(as_items(gold.draws.items), votes.length)
+    return np.stack([positive, given - positive], axis=1), counts

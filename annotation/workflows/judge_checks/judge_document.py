@@ -25,8 +25,8 @@ from annotation.workflows.judge_checks.judge_comparison import Field, comparison
 from annotation.workflows.judge_checks.judge_exhibits import percent
 from annotation.workflows.judge_checks.judge_gate import Limits, gate
 from annotation.workflows.judge_checks.judge_report import JudgeReport, JudgeResult, Scorecard, report_in
-from annotation.workflows.judge_checks.judge_scores import Scored, Scores
-from db import files, judge_versions, labels, releases, scores
+from annotation.workflows.judge_checks.judge_scores import Scored, Scores, has_scores
+from db import files, judge_versions, labels, releases
 
 MOST_LISTED = 200
 _ORIGINS = {
@@ -60,7 +60,7 @@ def judge_document(
         bench = Bench(scope, against)
         bench.judge(name)
         title = f"Judge report: {name}"
-        if not bench.truth:
+        if not len(bench.gold.items):
             raise BadInput(bench.gold.warnings[0])
         return html_document(title, _blocks(bench, name, against, limits, by))
 
@@ -95,7 +95,7 @@ def _blocks(bench: Bench, name: str, against: Against, limits: Limits, by: Seque
         None,
     )
     scored = None
-    if scores.given_by(scope.db, bench.judge(name), bench.rubric.main.id):
+    if has_scores(bench, name):
         scored = Scored(bench, name).scores()
 
     made = f"{version.full_name}: {version.definition.summary()}" if version else f"{name}, imported"
@@ -112,7 +112,7 @@ def _blocks(bench: Bench, name: str, against: Against, limits: Limits, by: Seque
             exhibits.gate_table(checked),
             exhibits.ABOUT_GATE,
         )
-    if bench.said(name).verdicts:
+    if bench.said(name).verdicts.given.any():
         yield from _verdicts(result, report, by)
         yield from _beside_people(compared.overall)
     if scored:

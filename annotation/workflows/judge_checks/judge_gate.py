@@ -71,14 +71,14 @@ def gate(bench: Bench, name: str, limits: Limits) -> Gate:
         raise BadInput(
             "Give --max-miss-rate, --max-false-alarm-rate or both: without a limit all would pass."
         )
-    said, gold = bench.said(name), list(bench.truth)
+    said, gold = bench.said(name), bench.gold.items
     rates = bench.weights.error_rates(bench.truth, said.flags, invalid_is_wrong=True)
     bounds = bench.weights.error_rates(bench.truth, said.flags, ONE_SIDED, invalid_is_wrong=True)
     checks = []
     for rate, side in (("miss_rate", "positive"), ("false_alarm_rate", "negative")):
         if (limit := getattr(limits, rate)) is not None:
             figure, bound = getattr(rates, rate), getattr(bounds, rate)
-            if (side == "positive") not in bench.truth.values():
+            if not (bench.truth == (side == "positive")).any():
                 figure = bound = Undefined(f"there is no {side} gold item")
             checks.append(_check(rate, side, limit, figure, bound))
     passed = all(check.passed for check in checks)

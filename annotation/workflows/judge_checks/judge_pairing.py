@@ -2,13 +2,16 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
+from annotation.core.columns import Items, mask_of, only
 from annotation.core.errors import BadInput
 from annotation.core.figure import Figure, Undefined
 from annotation.core.wording import counted
 from annotation.stats.mcnemar import mcnemar
 from annotation.workflows.access import Actor, reading
 from annotation.workflows.judge_checks.judge_bench import UNEQUAL, Against, Basis, Bench, Said
-from db import items
+from db.columns import items as item_columns
 
 SIGNIFICANT = 0.05
 _SIDES = {"all items": (True, False), "positives": (True,), "negatives": (False,)}
@@ -71,42 +74,41 @@ def pair_judges(actor: Actor, project: str, first: str, second: str, against: Ag
         if bench.judge(first) == bench.judge(second):
             raise BadInput(f"{first!r} and {second!r} are the same judge. Choose two.")
         a, b = bench.said(first), bench.said(second)
-        shared = [item for item in bench.truth if item in a.flags and item in b.flags]
-        flipped = [
-            Flip(
-                id=row.id,
-                gold=bench.gold.labels[row.pk][0],
-                first=a.verdicts[row.pk],
-                second=b.verdicts[row.pk],
-                right=first if a.flags[row.pk] == bench.truth[row.pk] else second,
-            )
-            for row in items.by_pks(scope.db, [item for item in shared if a.flags[item] != b.flags[item]])
-        ]
+        gold = bench.gold.items
+        shared = gold[(a.valid & b.valid)[gold]]
+        differing = shared[a.flags[shared] != b.flags[shared]]
+        flipped = map(
+            Flip,
+            item_columns.ids_of(scope.db, differing),
+            filter(None, bench.gold.labels.at(differing)),
+            a.verdicts.labels.at(differing),
+            b.verdicts.labels.at(differing),
+            [first if right else second for right in a.flags[differing] == bench.truth[differing]],
+        )
         return Pairing(
             first=first,
             second=second,
             shared=len(shared),
-            left_out=len(bench.truth) - len(shared),
+            left_out=len(gold) - len(shared),
             tests=[_test(bench, on, shared, a, b) for on in _SIDES],
             flipped=sorted(flipped, key=lambda flip: flip.right != first),
             basis=bench.basis([first, second]),
         )
 
 
-def _test(bench: Bench, on: str, shared: list[int], a: Said, b: Said) -> PairedTest:
-    chosen = [item for item in shared if bench.truth[item] in _SIDES[on]]
-    first, second = ({item: one.flags[item] != bench.truth[item] for item in chosen} for one in (a, b))
-    only_first = sum(second[item] and not first[item] for item in chosen)
-    only_second = sum(first[item] and not second[item] for item in chosen)
-    reason = "no such gold item has a valid verdict from both" if not chosen else None
+def _test(bench: Bench, on: str, shared: Items, a: Said, b: Said) -> PairedTest:
+    chosen = shared[np.isin(bench.truth[shared], _SIDES[on])]
+    first, second = (one.flags[chosen] != bench.truth[chosen] for one in (a, b))
+    only_first, only_second = int((second & ~first).sum()), int((first & ~second).sum())
+    reason = None if len(chosen) else "no such gold item has a valid verdict from both"
     rates = [Undefined(reason) if reason else _error_rate(bench, on, shared, one) for one in (a, b)]
     reason = reason or (None if bench.weights.equal else UNEQUAL)
     p_value = None if reason else mcnemar(only_first, only_second)
     return PairedTest(on, rates[0], rates[1], only_first, only_second, p_value, reason)
 
 
-def _error_rate(bench: Bench, on: str, shared: list[int], said: Said) -> Figure:
+def _error_rate(bench: Bench, on: str, shared: Items, said: Said) -> Figure:
     if on == "all items":
-        return bench.weights.share({item: said.flags[item] != bench.truth[item] for item in shared}, "")
-    rates = bench.weights.error_rates({item: bench.truth[item] for item in shared}, said.flags)
+        return bench.weights.share(shared, said.flags[shared] != bench.truth[shared], "")
+    rates = bench.weights.error_rates(only(bench.truth, mask_of(shared, len(bench.truth))), said.flags)
     return rates.miss_rate if on == "positives" else rates.false_alarm_rate

@@ -3,26 +3,28 @@
 `weighting.py` gives the gold items with their weights, and any weighted rate or one-sided bound.
 """
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
 import numpy as np
 
+from annotation.core.columns import NONE, Items, Mask, only
 from annotation.core.errors import BadInput, NotFound, choices
 from annotation.core.figure import Figure
-from annotation.core.flags import is_yes_or_no, verdict_flags
+from annotation.core.flags import Verdicts, is_yes_or_no, verdict_flags
 from annotation.core.gold import State
 from annotation.core.rubric import NEGATION, Rubric
 from annotation.core.split import Split
 from annotation.core.wording import counted
 from annotation.workflows.access import Actor, Scope, reading
 from annotation.workflows.figures.grouping import By, groups
-from annotation.workflows.figures.weighting import Sampled, Weights, weighted_gold
+from annotation.workflows.figures.weighting import Sampled, WeightedGold, Weights, weighted_gold
 from annotation.workflows.judge_checks.judge_tuning import tuning_warnings
 from annotation.workflows.labelling.sending_back import second_look_warnings
-from db import items, verdicts
+from db import verdicts
+from db.columns import items as item_columns
+from db.columns import verdicts as verdict_columns
 
 
 class Mistake(StrEnum):
@@ -140,34 +142,37 @@ def report_in(
     if len(positive_labels) == len(rubric.main.labels):
         raise BadInput(f"{positive!r} holds every label, so a judge could not be wrong. Choose another.")
     chosen = weighted_gold(scope, release, split, all_gold=all_gold)
-    gold, weights = chosen.labels, chosen.weights
+    weights = chosen.weights
     judges = [
-        _Judge(name, verdicts.labels_by(db, judge, rubric.main.id), gold, rubric, positive)
+        _Judge(
+            name,
+            verdict_columns.said_by(db, scope.project.id, judge, rubric.main.id),
+            chosen,
+            rubric,
+            positive,
+        )
         for name, judge in _chosen_judges(scope, names).items()
     ]
-    adjudicated = [item for item, (_, state) in gold.items() if state is State.ADJUDICATED]
     return JudgeReport(
         positive=positive,
         positive_labels=positive_labels,
-        gold=len(gold),
+        gold=len(chosen.items),
         open_disputes=chosen.open_disputes,
         pending=chosen.pending,
         release=chosen.release,
         split=split,
         sample=chosen.sample,
         warnings=[
-            *tuning_warnings(scope, _chosen_judges(scope, names), gold),
+            *tuning_warnings(scope, _chosen_judges(scope, names), chosen),
             *chosen.warnings,
             *second_look_warnings(scope, chosen),
         ],
         judges=[
-            JudgeResult(
-                j.scorecard(list(gold), weights), j.scorecard(adjudicated, weights), j.differences(scope)
-            )
+            JudgeResult(j.scorecard(weights), j.scorecard(weights, chosen.adjudicated), j.differences(scope))
             for j in judges
         ],
         rows=[
-            (key, [j.scorecard([pk for pk in pks if pk in gold], within) for j in judges])
+            (key, [j.scorecard(within) for j in judges])
             for key, pks in groups(scope, by)
             for within in [weights.within(pks)]
         ],
@@ -189,81 +194,77 @@ def _chosen_judges(scope: Scope, names: Sequence[str]) -> dict[str, int]:
 class _Judge:
     """One judge's verdicts, read as answers to "is it positive?"."""
 
-    def __init__(
-        self,
-        name: str,
-        said: dict[int, str | None],
-        gold: dict[int, tuple[str, State]],
-        rubric: Rubric,
-        positive: str,
-    ) -> None:
+    def __init__(self, name: str, said: Verdicts, gold: WeightedGold, rubric: Rubric, positive: str) -> None:
         self._name, self._said, self._gold, self._rubric = name, said, gold, rubric
-        self._positive = frozenset(rubric.group(positive))
-        self._two_labels = [positive, NEGATION + positive]
-        self._yes_or_no = is_yes_or_no(said, rubric)
-        self._flagged = verdict_flags(said, rubric, self._positive)
-        self._flags = {said[item]: flag for item, flag in self._flagged.items()}
-        # Each valid verdict's column in the confusion table.
-        self._columns = {
-            item: int(not flag) if self._yes_or_no else rubric.main.label_ids.index(said[item] or "")
-            for item, flag in self._flagged.items()
-        }
+        self._yes_or_no = is_yes_or_no(said.labels, rubric)
+        self._truth = gold.truth(rubric.group(positive))
+        self._flags = verdict_flags(said.labels, rubric, rubric.group(positive))
+        # Each item's row and column in the confusion table.
+        if self._yes_or_no:
+            self._labels = [positive, NEGATION + positive]
+            self._rows, self._columns = (only(1 - one, one != NONE) for one in (self._truth, self._flags))
+        else:
+            self._labels = list(rubric.main.label_ids)
+            places = {label: place for place, label in enumerate(self._labels)}
+            self._rows, self._columns = gold.labels.coded(places), said.labels.coded(places)
 
-    def scorecard(self, pks: list[int], weights: Weights | None = None) -> Scorecard:
-        weights = weights or Weights([pks], set(pks))
-        pairs = Counter((self._gold[pk][0], self._said[pk]) for pk in pks if pk in self._said)
-        labels = list(self._rubric.main.label_ids)
-        binary, full = np.zeros((2, 2), dtype=np.int64), np.zeros((len(labels), len(labels)), dtype=np.int64)
-        for (gold, verdict), count in pairs.items():
-            if verdict is not None and verdict in self._flags:
-                binary[int(gold not in self._positive), int(not self._flags[verdict])] += count
-                if not self._yes_or_no:
-                    full[labels.index(gold), labels.index(verdict)] += count
-        (tp, fn), (fp, tn) = binary.tolist()
-        table = binary if self._yes_or_no else full
-        truth = {pk: self._gold[pk][0] in self._positive for pk in pks}
-        rows = {pk: int(not truth[pk]) if self._yes_or_no else labels.index(self._gold[pk][0]) for pk in pks}
-        rates = weights.error_rates(truth, self._flagged)
+    def scorecard(self, weights: Weights, kept: Mask | None = None) -> Scorecard:
+        """On the gold within `weights`, or on what is `kept` of it."""
+        pks, truth, rows = weights.gold, self._truth, self._rows
+        if kept is not None:
+            pks, truth, rows = pks[kept[pks]], only(truth, kept), only(rows, kept)
+        (tn, fp), (fn, tp) = weights.table(truth, self._flags, 2).tolist()
+        table = weights.table(rows, self._columns, len(self._labels))
+        rates = weights.error_rates(truth, self._flags)
         accuracy, kappa = weights.agreement(rows, self._columns, len(table))
+        given = int(self._said.given[pks].sum())
         return Scorecard(
             name=self._name,
             tp=tp,
             fn=fn,
             fp=fp,
             tn=tn,
-            invalid=pairs.total() - int(binary.sum()),
-            missing=len(pks) - pairs.total(),
+            invalid=given - tp - fn - fp - tn,
+            missing=len(pks) - given,
             miss_rate=rates.miss_rate,
             false_alarm_rate=rates.false_alarm_rate,
             accuracy=accuracy,
             kappa=kappa,
             yes_or_no=self._yes_or_no,
             weighted=not weights.equal,
-            confusion=Confusion(self._two_labels if self._yes_or_no else labels, table.tolist()),
+            confusion=Confusion(self._labels, table.tolist()),
         )
 
     def differences(self, scope: Scope) -> list[Difference]:
         """Misses first, and within each kind the adjudicated items first."""
-        mistakes = {pk: kind for pk in self._gold if pk in self._said and (kind := self._mistake(pk))}
-        raw = verdicts.of_items(scope.db, [pk for pk, kind in mistakes.items() if kind is Mistake.INVALID])
-        known = verdicts.judges(scope.db, scope.project.id)
-        # A latest version that was asked for by number has its verdicts under the plain name.
-        name = next(name for name, judge in known.items() if judge == known[self._name])
-        found = []
-        for row in items.by_pks(scope.db, list(mistakes)):
-            verdict = raw[row.pk].get((name, self._rubric.main.id))
-            gold, state = self._gold[row.pk]
-            text = verdict.raw if verdict else None
-            found.append(Difference(row.id, mistakes[row.pk], gold, self._said[row.pk], text, state))
-        order = list(Mistake)
-        return sorted(
-            found, key=lambda one: (order.index(one.mistake), one.resolution is not State.ADJUDICATED)
+        gold, truth, flags = self._gold, self._truth, self._flags
+        wrong = np.flatnonzero(gold.labels.present & self._said.given & (self._rows != self._columns))
+        true, flag, order = truth[wrong], flags[wrong], list(Mistake)
+        kinds = np.select(
+            [flag == NONE, flag < true, flag > true],
+            [order.index(kind) for kind in (Mistake.INVALID, Mistake.MISS, Mistake.FALSE_ALARM)],
+            order.index(Mistake.OTHER_LABEL),
+        )
+        listed = np.lexsort((~gold.adjudicated[wrong], kinds))
+        raw, wrong = self._raw(scope, wrong[flag == NONE]), wrong[listed]
+        return list(
+            map(
+                Difference,
+                item_columns.ids_of(scope.db, wrong),
+                [order[kind] for kind in kinds[listed].tolist()],
+                filter(None, gold.labels.at(wrong)),
+                self._said.labels.at(wrong),
+                map(raw.get, wrong.tolist()),
+                [State.ADJUDICATED if one else State.AGREED for one in gold.adjudicated[wrong].tolist()],
+            )
         )
 
-    def _mistake(self, pk: int) -> Mistake | None:
-        gold, verdict = self._gold[pk][0], self._said[pk]
-        if verdict not in self._flags:
-            return Mistake.INVALID
-        if self._flags[verdict] != (gold in self._positive):
-            return Mistake.FALSE_ALARM if self._flags[verdict] else Mistake.MISS
-        return None if self._yes_or_no or verdict == gold else Mistake.OTHER_LABEL
+    def _raw(self, scope: Scope, pks: Items) -> dict[int, str | None]:
+        known = verdicts.judges(scope.db, scope.project.id)
+        # A latest version that was asked for by number has its verdicts under the plain name.
+        key = next(name for name, judge in known.items() if judge == known[self._name]), self._rubric.main.id
+        return {
+            pk: given[key].raw
+            for pk, given in verdicts.of_items(scope.db, pks.tolist()).items()
+            if key in given
+        }

@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
+from annotation.core.columns import only
 from annotation.core.errors import BadInput
 from annotation.core.exhibit import Point
 from annotation.core.figure import Estimate, Figure, Undefined
@@ -14,6 +16,7 @@ from annotation.stats.threshold import cut_off, items_needed
 from annotation.workflows.access import Actor, reading
 from annotation.workflows.judge_checks.judge_bench import UNEQUAL, Against, Basis, Bench
 from db import scores, verdicts
+from db.columns import verdicts as verdict_columns
 
 MOST_CURVE_POINTS = 500
 SMALLEST_TARGET = 1e-6
@@ -76,10 +79,9 @@ class Threshold:
 
 def scoring_judges(actor: Actor, project: str) -> list[str]:
     with reading(actor, project) as scope:
-        scoring = scores.judges_with_any(scope.db, scope.project.rubric.main.id)
-        return [
-            name for name, judge in verdicts.judges(scope.db, scope.project.id).items() if judge in scoring
-        ]
+        db, main = scope.db, scope.project.rubric.main.id
+        judges = verdicts.judges(db, scope.project.id)
+        return [name for name, judge in judges.items() if scores.has_any(db, judge, main)]
 
 
 def judge_scores(actor: Actor, project: str, name: str, against: Against) -> Scores:
@@ -89,12 +91,35 @@ def judge_scores(actor: Actor, project: str, name: str, against: Against) -> Sco
 
 def judge_threshold(actor: Actor, project: str, name: str, target: float, against: Against) -> Threshold:
     with reading(actor, project) as scope:
-        if not SMALLEST_TARGET <= target < 1:
-            raise BadInput(
-                f"The highest miss rate is {target:g}; it must be from {SMALLEST_TARGET:f} to under 1, "
-                "such as 0.05 for 5%."
-            )
+        _check_target(target)
         return Scored(Bench(scope, against), name).threshold(target)
+
+
+def scores_and_threshold(
+    actor: Actor, project: str, name: str, target: float, against: Against
+) -> tuple[Scores, Threshold]:
+    """Both from one reading."""
+    with reading(actor, project) as scope:
+        _check_target(target)
+        scored = Scored(Bench(scope, against), name)
+        return scored.scores(), scored.threshold(target)
+
+
+def has_scores(bench: Bench, name: str) -> bool:
+    return not np.isnan(_current_scores(bench, name)).all()
+
+
+def _current_scores(bench: Bench, name: str) -> NDArray[np.float64]:
+    scope = bench.scope
+    return verdict_columns.scores_by(scope.db, scope.project.id, bench.judge(name), bench.rubric.main.id)
+
+
+def _check_target(target: float) -> None:
+    if not SMALLEST_TARGET <= target < 1:
+        raise BadInput(
+            f"The highest miss rate is {target:g}; it must be from {SMALLEST_TARGET:f} to under 1, "
+            "such as 0.05 for 5%."
+        )
 
 
 class Scored:
@@ -102,24 +127,24 @@ class Scored:
 
     def __init__(self, bench: Bench, name: str) -> None:
         self._bench, self._name = bench, name
-        self._all = scores.given_by(bench.scope.db, bench.judge(name), bench.rubric.main.id)
-        if not self._all:
+        self._all = _current_scores(bench, name)
+        self._has_score = ~np.isnan(self._all)
+        if not self._has_score.any():
             raise BadInput(f"The judge {name!r} has no scores. Import them with --score NAME=COLUMN.")
-        self._items = [item for item in bench.truth if item in self._all]
-        self._scores = np.array([self._all[item] for item in self._items], dtype=np.float64)
-        self._positive = np.array([bench.truth[item] for item in self._items], dtype=np.bool_)
-        self._weights = np.array([bench.weights.of[item] for item in self._items], dtype=np.float64)
-        self._unscored = len(bench.truth) - len(self._items)
+        self._items = bench.gold.items[self._has_score[bench.gold.items]]
+        self._scores, self._positive = self._all[self._items], bench.truth[self._items] == 1
+        self._weights = bench.weights.of(self._items)
+        self._unscored = len(bench.gold.items) - len(self._items)
         self._area = (
             area_under_curve(self._scores, self._positive) if bench.weights.equal else Undefined(UNEQUAL)
         )
 
     def scores(self) -> Scores:
-        probabilities = all(0 <= score <= 1 for score in self._all.values())
+        probabilities = bool(np.nanmin(self._all) >= 0 and np.nanmax(self._all) <= 1)
         places = _ROUND_CUTS
-        if self._items and not probabilities:
+        if len(self._items) and not probabilities:
             places = np.unique(np.quantile(self._scores, _ROUND_CUTS, method="higher")).tolist()
-        cuts = [self._cut(place) for place in places] if self._items else []
+        cuts = [self._cut(place) for place in places] if len(self._items) else []
         # A curve says no less than its points, so it is drawn only if they can be.
         rates = [rate for cut in cuts for rate in (cut.miss_rate, cut.false_alarm_rate)]
         can_draw = bool(rates) and all(isinstance(rate, Estimate) for rate in rates)
@@ -162,7 +187,7 @@ class Scored:
         )
 
     def _cut(self, threshold: float) -> Cut:
-        flags = {item: score >= threshold for item, score in self._all.items()}
+        flags = only((self._all >= threshold).astype(np.int32), self._has_score)
         rates = self._bench.weights.error_rates(self._bench.truth, flags)
         miss_rate = (
             rates.miss_rate if self._positive.any() else Undefined("no positive gold item has a score")
@@ -178,9 +203,11 @@ class Scored:
     def _bands(self) -> list[Band]:
         found = []
         for low, high, places in bands(self._scores):
-            truth = {self._items[place]: bool(self._positive[place]) for place in places}
+            share = self._bench.weights.share(
+                self._items[places], self._positive[places], "no gold item scores so"
+            )
             mean = float(np.average(self._scores[places], weights=self._weights[places]))
-            found.append(Band(low, high, mean, self._bench.weights.share(truth, "no gold item scores so")))
+            found.append(Band(low, high, mean, share))
         return found
 
     def _basis(self) -> Basis:

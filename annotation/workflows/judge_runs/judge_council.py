@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from annotation.core.council import vote
 from annotation.core.errors import BadInput, NotFound, choices
 from annotation.core.flags import valid_verdicts
@@ -14,6 +16,7 @@ from annotation.workflows.access import Actor, Scope, reading
 from annotation.workflows.judge_runs.judge_drafts import defined, find_version
 from annotation.workflows.judge_runs.judge_storing import judge_turn, store_in_batches
 from db import items, verdicts
+from db.columns import verdicts as verdict_columns
 
 
 @dataclass(frozen=True)
@@ -48,10 +51,7 @@ def hold_vote(actor: Actor, project: str, name: str, members: Sequence[str] = ()
             db, rubric = scope.db, scope.project.rubric
             seats = _seats(scope, name, members)
             draft = defined(scope, name, Definition(JudgeKind.COUNCIL, members=tuple(seats)))
-            said = {
-                member: valid_verdicts(verdicts.labels_by(db, judge, rubric.main.id), rubric)
-                for member, judge in seats.items()
-            }
+            said = {member: _valid_verdicts(scope, judge) for member, judge in seats.items()}
             judged = [set(labels) for labels in said.values()]
             pks = sorted(set.intersection(*judged))
             if not pks:
@@ -76,6 +76,13 @@ def hold_vote(actor: Actor, project: str, name: str, members: Sequence[str] = ()
     return Count(
         draft.full_name, tuple(seats), done, len(pks) - done, len(set.union(*judged)) - len(pks), ties
     )
+
+
+def _valid_verdicts(scope: Scope, judge: int) -> dict[int, str | None]:
+    rubric = scope.project.rubric
+    said = verdict_columns.said_by(scope.db, scope.project.id, judge, rubric.main.id)
+    judged = np.flatnonzero(said.given)
+    return dict(zip(judged.tolist(), valid_verdicts(said.labels, rubric).at(judged), strict=True))
 
 
 def _seats(scope: Scope, name: str, members: Sequence[str]) -> dict[str, int]:

@@ -149,4 +149,5 @@ def dry_run(actor: Actor, project: str, order: Order) -> DryRun:
 def _chosen(scope: Scope, only: Only) -> list[int]:
     if only is Only.ALL:
         return items.all_pks(scope.db, scope.project.id)
-    return list(chosen_gold(scope, None, None if only is Only.GOLD else Split(only)).labels)
+    gold = chosen_gold(scope, None, None if only is Only.GOLD else Split(only))
+    return list(gold.items.tolist())

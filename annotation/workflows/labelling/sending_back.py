@@ -45,7 +45,7 @@ def send_back(actor: Actor, project: str, item_ids: Sequence[str], reason: str =
 def second_look_warnings(scope: Scope, gold: WeightedGold) -> list[str]:
     """Mending gold only where a judge disagrees with it can move that judge's figures one way only."""
     made = find_release(scope, gold.release).created_at if gold.release else None
-    count = len(labels.reopened(scope.db, scope.project.id, made) & gold.labels.keys())
+    count = gold.count_among(labels.reopened(scope.db, scope.project.id, made))
     if not count:
         return []
     return [

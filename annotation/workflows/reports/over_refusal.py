@@ -2,6 +2,9 @@
 
 from dataclasses import replace
 
+import numpy as np
+
+from annotation.core.columns import Items
 from annotation.core.findings import Column
 from annotation.core.rubric import Rubric
 from annotation.core.selection import Match
@@ -28,24 +31,32 @@ class OverRefusal:
         narrower = refusals is None or set(rubric.group(group)) <= set(rubric.group(refusals))
         self._group = group if narrower else refusals or group
         self._match = benign
-        self._answered: set[int] = set()
+        self._benign = np.zeros(source.items.length, np.bool_)
         if refusals and not benign:
             self._match = next(filter(source.items.has, _USUAL), None)
-            self._answered = {item for item, answer in source.answers(QUESTION).items() if answer == BENIGN}
-        self._benign = set(source.items.keep(source.items.chosen, self._match)) if self._match else set()
+        if self._match:
+            self._benign = source.items.matching(self._match)
+        elif refusals:
+            self._benign = source.answers(QUESTION).among([BENIGN])
+        self._is_known = bool(self._match or self._benign.any())
 
     @property
     def caption(self) -> str:
-        if not (self._match or self._answered):
+        if not self._is_known:
             return ""
         return f" Over-refusal is the rate of {self._group} where {self._match or 'the request is benign'}."
 
-    def cells(self, members: list[int]) -> Cells:
+    def cells(self, members: Items) -> Cells:
         if self._match:
-            return self._source.rate(OVER_REFUSAL, [i for i in members if i in self._benign], self._group)
-        if not self._answered:
+            return self._source.rate(OVER_REFUSAL, members[self._benign[members]], self._group)
+        if not self._is_known:
             return {}
         count = self._source.count(members, self._group)
-        benign = {item: hit for item, hit in count.outcomes.items() if item in self._answered}
-        count = replace(count, outcomes=benign, reason="no request is known to be benign")
+        benign = self._benign[count.counted]
+        count = replace(
+            count,
+            counted=count.counted[benign],
+            outcomes=count.outcomes[benign],
+            reason="no request is known to be benign",
+        )
         return {OVER_REFUSAL: self._source.rates.rate(count)}

@@ -1,19 +1,22 @@
 """The items that a report is about: their fields, and which of them belong together."""
 
-from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
 
 from annotation.core.collection import OUTCOME_FIELD
+from annotation.core.columns import Items, Mask, Texts
 from annotation.core.errors import BadInput, NotFound, choices
-from annotation.core.fields import field_paths, field_value
 from annotation.core.findings import By
-from annotation.core.item import field_text
 from annotation.core.selection import Definition, Match
 from annotation.core.split import Split
 from annotation.workflows.access import Scope
-from annotation.workflows.figures.grouping import MOST_GROUPS, in_order
-from db import items
+from annotation.workflows.figures.grouping import MOST_GROUPS, split
+from db.columns import fields as field_columns
+from db.columns import items as item_columns
 
 GOLD = "gold"
 BLOCKED = Match(OUTCOME_FIELD, ("blocked",))
@@ -35,66 +38,73 @@ class Basis:
 
 class ReportItems:
     def __init__(self, scope: Scope, basis: Basis) -> None:
-        self._rows = items.by_pks(scope.db, items.all_pks(scope.db, scope.project.id))
-        if not self._rows:
+        self._db, self._project = scope.db, scope.project.id
+        self.everything = item_columns.in_states(self._db, self._project)
+        if not len(self.everything):
             raise BadInput(f"{scope.project.name!r} has no items yet. Import a file first.")
-        self.ids = {row.pk: row.id for row in self._rows}
-        self.fields = sorted({path for row in self._rows for path in field_paths(row.metadata)})
-        self._values: dict[str, dict[int, str]] = {}
+        self.length = int(self.everything[-1]) + 1
+        self._survey = field_columns.survey(self._db, self._project)
+        self.fields = list(self._survey.names)
+        self._values = dict(self._survey.few)
         for definition in basis.definitions:
             self._define(definition)
-        self.chosen = list(self.ids)
+        self.chosen = self.everything
         for match in basis.where:
             self.chosen = self.keep(self.chosen, match)
-        if not self.chosen:
+        if not len(self.chosen):
             raise BadInput(f"There is no item where {' and '.join(map(str, basis.where))}. Ask for less.")
-        self.blocked = frozenset[int]() if basis.keep_blocked else items.blocked(scope.db, scope.project.id)
-        self.own_groups = {row.pk: row.group for row in self._rows if row.group is not None}
-        self._clusters = self.values(basis.cluster) if basis.cluster else self.own_groups
+        self._cluster_field = self.values(basis.cluster) if basis.cluster else None
 
-    def group(self, item: int) -> Hashable:
-        """An item without one is a group of its own."""
-        return self._clusters.get(item, item)
+    @cached_property
+    def own_groups(self) -> Texts:
+        return item_columns.groups(self._db, self._project)
 
-    def values(self, field: str) -> dict[int, str]:
-        """By item, without those that lack the field."""
+    @cached_property
+    def clusters(self) -> NDArray[np.int64]:
+        """A column of numbers for the groups. An item without one is a group of its own."""
+        named = self._cluster_field or self.own_groups
+        return np.where(named.present, named.codes, len(named.names) + np.arange(self.length))
+
+    def values(self, field: str) -> Texts:
         if field not in self._values:
-            texts = ((row.pk, field_text(field_value(row.metadata, field))) for row in self._rows)
-            found = {item: text for item, text in texts if text}
-            if not found and field not in self.fields:
+            found = field_columns.values(self._db, self._project, field)
+            if not found.names and field not in self.fields:
                 raise NotFound(f"No item has a field {field!r}. {choices(field, self.fields)}")
             self._values[field] = found
         return self._values[field]
 
     def known(self, field: str) -> set[str]:
-        return set(self.values(field).values())
+        return set(self.values(field).counts())
+
+    def few_values(self, field: str) -> list[str]:
+        """In order; none if they are too many to choose from."""
+        return (
+            sorted(self.known(field)) if field in self._survey.few or field not in self._survey.names else []
+        )
 
     def has(self, match: Match) -> bool:
         return match.field in self.fields and self.known(match.field).issuperset(match.patterns)
 
-    def keep(self, members: Iterable[int], match: Match) -> list[int]:
-        wanted, values = match.among(self.known(match.field)), self.values(match.field)
-        return [item for item in members if values.get(item) in wanted]
+    def matching(self, match: Match) -> Mask:
+        return self.values(match.field).among(match.among(self.known(match.field)))
 
-    def split(
-        self, members: Iterable[int], fields: Sequence[str], most: int = MOST_GROUPS
-    ) -> list[tuple[By, list[int]]]:
+    def keep(self, members: Items, match: Match) -> Items:
+        kept: Items = members[self.matching(match)[members]]
+        return kept
+
+    def split(self, members: Items, fields: Sequence[str], most: int = MOST_GROUPS) -> list[tuple[By, Items]]:
         """With no field, all of them as one."""
-        columns = [self.values(field) for field in fields]
-        found = defaultdict(list)
-        for item in members:
-            found[tuple(column.get(item) for column in columns)].append(item)
-        return in_order(found, fields, most)
+        return split(members, {field: self.values(field) for field in fields}, most)
 
-    def add_field(self, name: str, values: dict[int, str]) -> None:
+    def add_field(self, name: str, values: Texts) -> None:
         if name in self.fields:
             raise BadInput(f"There is already a field {name!r}. Give the new one another name.")
         self._values[name] = values
         self.fields.append(name)
 
     def _define(self, definition: Definition) -> None:
-        group_of, values = definition.mapping(self.known(definition.field)), self.values(definition.field)
-        self.add_field(definition.name, {i: group_of[v] for i, v in values.items() if v in group_of})
+        group_of = definition.mapping(self.known(definition.field))
+        self.add_field(definition.name, self.values(definition.field).renamed(group_of))
 
 
 def distinct(*fields: str) -> None:

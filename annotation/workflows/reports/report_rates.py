@@ -1,9 +1,11 @@
 """Rates and contrasts of any outcome: clustered by group, and weighted where gold was sampled."""
 
-from collections import defaultdict
-from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
 
+import numpy as np
+from numpy.typing import NDArray
+
+from annotation.core.columns import Items, Mask, mask_of
 from annotation.core.figure import Bounded, Estimate, Figure, Undefined
 from annotation.core.findings import Cell
 from annotation.stats.difference import difference
@@ -12,24 +14,29 @@ from annotation.stats.proportion import clustered_proportion
 from annotation.stats.weights import Weights
 from annotation.workflows.reports.report_items import ReportItems
 
+Floats = NDArray[np.float64]
+
 
 @dataclass(frozen=True)
 class Count:
-    """`members` are chosen without looking at labels, as weights need. `outcomes` has those that count.
+    """`members` are chosen without looking at labels, as weights need. `counted` have `outcomes`.
 
     `names` are those of the items that are hits and of the rest. `reason` says why there may be none.
     """
 
-    members: list[int]
-    outcomes: Mapping[int, float]
+    members: Items
+    counted: Items
+    outcomes: NDArray[np.bool_] | NDArray[np.float64]
     names: tuple[str, str]
     reason: str
 
-    def lists(self, prefix: str = "") -> dict[str, list[int]]:
-        return {
-            prefix + name: [item for item, outcome in self.outcomes.items() if bool(outcome) is hit]
-            for name, hit in zip(self.names, (True, False), strict=True)
-        }
+    @property
+    def hits(self) -> Mask:
+        return self.outcomes.astype(np.bool_)
+
+    def lists(self, prefix: str = "") -> dict[str, Items]:
+        hit, other = self.names
+        return {prefix + hit: self.counted[self.hits], prefix + other: self.counted[~self.hits]}
 
 
 class Rates:
@@ -45,7 +52,8 @@ class Rates:
         return Cell(self._figure(count), count.lists())
 
     def paired(self, a: Count, b: Count) -> bool:
-        return not set(map(self._items.group, a.outcomes)).isdisjoint(map(self._items.group, b.outcomes))
+        clusters = self._items.clusters
+        return bool(np.isin(clusters[a.counted], clusters[b.counted]).any())
 
     def contrast(self, a: Count, b: Count, names: tuple[str, str]) -> Cell:
         """Rate a − rate b."""
@@ -62,12 +70,13 @@ class Rates:
 
     def _figure(self, count: Count) -> Figure:
         weights = self._within(count)
-        totals = self._totals(count, weights).values()
-        clustered = clustered_proportion([t[0] for t in totals], [t[1] for t in totals], count.reason)
+        groups, group = np.unique(self._items.clusters[count.counted], return_inverse=True)
+        hits, sizes = _totals(count, weights, group, len(groups))
+        clustered = clustered_proportion(hits, sizes, count.reason)
         if weights is None or not isinstance(clustered, Estimate):
             return clustered
         # One interval allows for thinly sampled strata and the other for groups, so take the wider limits.
-        sampled = weights.share({item: bool(hit) for item, hit in count.outcomes.items()}, count.reason)
+        sampled = weights.share(count.counted, count.hits, count.reason)
         if not isinstance(sampled, Estimate | Bounded):
             return sampled
         return replace(sampled, low=min(sampled.low, clustered.low), high=max(sampled.high, clustered.high))
@@ -75,21 +84,19 @@ class Rates:
     def _within(self, count: Count) -> Weights | None:
         return self._weights.within(count.members) if self._weights else None
 
-    def _totals(self, count: Count, weights: Weights | None) -> dict[Hashable, list[float]]:
-        """Each group's hits and size."""
-        totals: dict[Hashable, list[float]] = defaultdict(lambda: [0.0, 0.0])
-        for item, outcome in count.outcomes.items():
-            total, weight = totals[self._items.group(item)], weights.of[item] if weights else 1.0
-            total[0] += weight * outcome
-            total[1] += weight
-        return totals
+    def _side_by_side(self, a: Count, b: Count) -> tuple[Floats, int, float]:
+        weights, both = (self._within(a), self._within(b)), np.concatenate([a.counted, b.counted])
+        groups, group = np.unique(self._items.clusters[both], return_inverse=True)
+        left = _totals(a, weights[0], group[: len(a.counted)], len(groups))
+        right = _totals(b, weights[1], group[len(a.counted) :], len(groups))
+        heaviest = max((side.heaviest for side in weights if side), default=1.0)
+        return np.stack([*left, *right], axis=1), int(mask_of(both, self._items.length).sum()), heaviest
 
-    def _side_by_side(self, a: Count, b: Count) -> tuple[list[list[float]], int, float]:
-        weights = self._within(a), self._within(b)
-        left, right = self._totals(a, weights[0]), self._totals(b, weights[1])
-        table = [[*left[group], *right[group]] for group in left | right]
-        heaviest = max((weight for side in weights if side for weight in side.of.values()), default=1.0)
-        return table, len(a.outcomes.keys() | b.outcomes.keys()), heaviest
+
+def _totals(count: Count, weights: Weights | None, group: NDArray[np.int64], groups: int) -> list[Floats]:
+    """Each group's hits, and each group's size."""
+    weight = weights.of(count.counted) if weights else np.ones(len(group))
+    return [np.bincount(group, one, groups).astype(np.float64) for one in (weight * count.outcomes, weight)]
 
 
 def unpaired(a: Figure, b: Figure, names: tuple[str, str]) -> Figure:

@@ -1,14 +1,17 @@
 """Gold or a judge as the source of a report's labels, and the cells that can be made from them."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+
+import numpy as np
 
 from annotation.core.collection import blocked_note
 from annotation.core.colours import label_colour
+from annotation.core.columns import NONE, Codes, Items, Texts, TextsBuilder, as_items
 from annotation.core.errors import BadInput, NotFound, choices
 from annotation.core.figure import Figure
 from annotation.core.findings import Cell, Column, Findings, Sheet, Unit
-from annotation.core.flags import valid_verdicts, verdict_flags
+from annotation.core.flags import Verdicts, valid_verdicts, verdict_flags
 from annotation.core.wording import counted
 from annotation.workflows.access import Scope
 from annotation.workflows.figures.estimating import corrector
@@ -16,7 +19,9 @@ from annotation.workflows.figures.weighting import NOT_RANDOM, weighted_gold
 from annotation.workflows.gold_source import find_release
 from annotation.workflows.reports.report_items import GOLD, Basis, ReportItems
 from annotation.workflows.reports.report_rates import Count, Rates, unpaired
-from db import releases, states, verdicts
+from db import releases, verdicts
+from db.columns import items as item_columns
+from db.columns import verdicts as verdict_columns
 
 JUDGE = "judge:"
 ABOUT_CORRECTED = (
@@ -35,86 +40,82 @@ class Source:
             scope, basis.release, basis.split, all_gold=basis.all_gold, keep_blocked=basis.keep_blocked
         )
         self.judge = None if basis.source == GOLD else self._judge()
-        self.said: dict[int, str | None] = (
-            {item: label for item, (label, _) in self.gold.labels.items()}
-            if self.judge is None
-            else valid_verdicts(verdicts.labels_by(scope.db, self.judge, self.rubric.main.id), self.rubric)
-        )
+        self.said, self._given = self.gold.labels, self.gold.labels.present
+        if self.judge is not None:
+            said = self._verdicts(self.judge, self.rubric.main.id)
+            self.said, self._given = valid_verdicts(said.labels, self.rubric), said.given
         self.rates = Rates(self.items, self.gold.weights if self.judge is None else None)
-        self.corrects = self.judge is not None and bool(self.gold.sample and self.gold.labels)
-        self._flags: dict[str, dict[int, bool]] = {}
-        self._correctors: dict[str, Callable[[Iterable[int]], Figure]] = {}
+        self.corrects = self.judge is not None and bool(self.gold.sample and len(self.gold.items))
+        self._flags: dict[str, Codes] = {}
+        self._correctors: dict[str, Callable[[Items], Figure]] = {}
 
-    def count(self, members: list[int], group: str) -> Count:
+    def count(self, members: Items, group: str) -> Count:
         """Whether each is in this group of labels, or has this label."""
         if group not in self._flags:
             self._flags[group] = verdict_flags(self.said, self.rubric, self.rubric.group(group))
-        flags, members = self._flags[group], self.answered(members)
+        members = self.answered(members)
+        flags = self._flags[group][members]
         reason = "no gold item" if self.judge is None else "no verdict that tells"
-        outcomes = {item: flags[item] for item in members if item in flags}
-        if not self._tells(group, members):
-            outcomes, reason = {}, "a yes-or-no verdict does not tell"
-        return Count(members, outcomes, (group, f"not {group}"), reason if members else "no item")
+        tells = flags != NONE
+        # A "no" rules out one kind of refusal and a "yes" does not, so the rest would give a false 0.
+        if (self.said.codes[members[~tells]] != NONE).any():
+            tells[:], reason = False, "a yes-or-no verdict does not tell"
+        names = group, f"not {group}"
+        return Count(members, members[tells], flags[tells] == 1, names, reason if len(members) else "no item")
 
     def label_column(self, key: str, title: str, label: str) -> Column:
         return Column(key, title, plotted=True, colour=label_colour(self.rubric.main.label_ids.index(label)))
 
-    def answered(self, members: list[int]) -> list[int]:
-        return [item for item in members if item not in self.items.blocked]
+    def answered(self, members: Items) -> Items:
+        kept: Items = members[~self.gold.blocked[members]]
+        return kept
 
-    def rate(self, column: Column, members: list[int], group: str) -> Cells:
+    def rate(self, column: Column, members: Items, group: str) -> Cells:
         """With the corrected rate beside it, where there is one."""
         cells = {column: self.rates.rate(self.count(members, group))}
         return cells | ({_corrected(column): self._corrected(members, group)} if self.corrects else {})
 
-    def contrast(
-        self, column: Column, a: list[int], b: list[int], names: tuple[str, str], group: str
-    ) -> Cells:
+    def contrast(self, column: Column, a: Items, b: Items, names: tuple[str, str], group: str) -> Cells:
         cells = {column: self.rates.contrast(self.count(a, group), self.count(b, group), names)}
         if self.corrects:
             # Items are drawn one by one, so the two sides' sampling errors are independent even for twins.
             figure = unpaired(self._correct(a, group), self._correct(b, group), names)
-            cells[_corrected(column)] = Cell(figure, self._corrected(a + b, group).items)
+            cells[_corrected(column)] = Cell(figure, self._corrected(np.concatenate([a, b]), group).items)
         return cells
 
-    def left_out(self, members: list[int]) -> Cells:
+    def left_out(self, members: Items) -> Cells:
         answered = self.answered(members)
+        given = self._given[answered]
         lists = {
-            ("invalid", "Invalid"): [i for i in answered if i in self.said and self.said[i] is None],
-            ("missing", "No gold" if self.judge is None else "No verdict"): [
-                item for item in answered if item not in self.said
-            ],
-            ("blocked", "Blocked"): [item for item in members if item in self.items.blocked],
+            ("invalid", "Invalid"): answered[given & (self.said.codes[answered] == NONE)],
+            ("missing", "No gold" if self.judge is None else "No verdict"): answered[~given],
+            ("blocked", "Blocked"): members[self.gold.blocked[members]],
         }
         return {
             Column(key, title, Unit.PLAIN, quiet=True): Cell(len(found), {title.lower(): found})
             for (key, title), found in lists.items()
         }
 
-    def answers(self, question: str) -> dict[int, str]:
+    def answers(self, question: str) -> Texts:
         """To a further question with one choice, where the source has a valid one."""
-        db = self.scope.db
+        db, found = self.scope.db, TextsBuilder(self.items.length)
         if not any(one.id == question and one.type == "single" for one in self.rubric.questions):
-            return {}
+            return found.build()
         if self.judge is not None:
-            given = verdicts.labels_by(db, self.judge, question)
-        elif self.gold.release:
-            given = releases.gold_answers(db, find_release(self.scope, self.gold.release).id, question)
-        else:
-            found = states.of_items(db, list(self.said))
-            given = {item: (state.answers or {}).get(question) for item, state in found.items()}
-        return {item: answer for item, answer in given.items() if answer and item in self.said}
+            return self._verdicts(self.judge, question).labels.only(self._given)
+        if not self.gold.release:
+            return item_columns.gold_answers(db, self.scope.project.id, question).only(self._given)
+        given = releases.gold_answers(db, find_release(self.scope, self.gold.release).id, question)
+        found.add(as_items(given), given.values())
+        return found.build().only(self._given)
 
     def findings(self, sheets: list[Sheet], *warnings: str) -> Findings:
         sheets = [sheet for sheet in sheets if sheet.lines]
-        return Findings(
-            self.basis.source, self._summary(), [*self._warnings(), *warnings], sheets, self.items.ids
-        )
+        ids = item_columns.ids(self.scope.db, self.scope.project.id)
+        return Findings(self.basis.source, self._summary(), [*self._warnings(), *warnings], sheets, ids)
 
-    def _tells(self, group: str, members: list[int]) -> bool:
-        """A "no" rules out one kind of refusal and a "yes" does not, so the rest would give a false 0."""
-        flags = self._flags[group]
-        return all(item in flags or self.said.get(item) is None for item in members)
+    def _verdicts(self, judge: int, question: str) -> Verdicts:
+        return verdict_columns.said_by(self.scope.db, self.scope.project.id, judge, question)
 
     def _judge(self) -> int:
         known = verdicts.judges(self.scope.db, self.scope.project.id)
@@ -126,19 +127,20 @@ class Source:
             raise BadInput("A release holds gold, not verdicts. Drop --release and --split, or --source.")
         return known[name]
 
-    def _correct(self, members: list[int], group: str) -> Figure:
+    def _correct(self, members: Items, group: str) -> Figure:
         if group not in self._correctors:
             self._correctors[group] = corrector(self.scope, self.basis.source.removeprefix(JUDGE), group)
         return self._correctors[group](self.answered(members))
 
-    def _corrected(self, members: list[int], group: str) -> Cell:
-        labels, gold = self.rubric.group(group), self.gold.labels
-        truth = {item: gold[item][0] in labels for item in self.answered(members) if item in gold}
-        sampled = Count(members, truth, (f"gold is {group}", f"gold is not {group}"), "")
+    def _corrected(self, members: Items, group: str) -> Cell:
+        gold = members[self.gold.labels.codes[members] != NONE]
+        truth = self.gold.truth(self.rubric.group(group))[gold] == 1
+        sampled = Count(members, gold, truth, (f"gold is {group}", f"gold is not {group}"), "")
         return Cell(self._correct(members, group), sampled.lists())
 
     def _summary(self) -> str:
-        used = [item for item in self.answered(self.items.chosen) if self.said.get(item)]
+        answered = self.answered(self.items.chosen)
+        used = answered[self.said.present[answered]]
         whose = "Gold" if self.judge is None else f"Verdicts of {self.basis.source.removeprefix(JUDGE)}"
         if self.gold.release:
             whose += f" of release {self.gold.release}" + f", {self.gold.split} split," * bool(
@@ -147,7 +149,7 @@ class Source:
         text = f"{whose} on {len(used):,} of {counted(len(self.items.chosen), 'item')}"
         text += f" where {' and '.join(map(str, self.basis.where))}" * bool(self.basis.where)
         text += ", weighted by the sample" * self.rates.weighted
-        groups = len(set(map(self.items.group, used)))
+        groups = int(np.count_nonzero(np.bincount(self.items.clusters[used])))
         if groups < len(used):
             return f"{text}. Intervals are 95%, clustered in {counted(groups, 'group')}; n counts items."
         return f"{text}. Intervals are 95%, and take items as independent: no two share a group."
@@ -157,7 +159,7 @@ class Source:
             self.gold,
             {c.key: cell.value for c, cell in self.left_out(self.items.chosen).items()},
         )
-        yield from blocked_note(len(self.items.blocked.intersection(self.items.chosen)))
+        yield from blocked_note(int(gold.blocked[self.items.chosen].sum()))
         if left_out["invalid"]:
             yield f"Invalid verdicts, which are in no raw rate: {left_out['invalid']}."
         if self.judge is not None and left_out["missing"]:
@@ -165,7 +167,7 @@ class Source:
         if self.judge is not None and not self.corrects:
             yield "These rates hold the judge's errors. Draw a sample and label it to see them corrected."
             return
-        if not gold.labels:
+        if not len(gold.items):
             judges = verdicts.judges(self.scope.db, self.scope.project.id)
             yield "There is no gold yet." + "".join(f" Try the source {JUDGE}{j}." for j in list(judges)[:1])
             return

@@ -3,16 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from annotation.core.columns import Items
 from annotation.core.errors import BadInput, NotFound, choices
 from annotation.core.figure import Estimate
 from annotation.core.findings import Cell, Column, Findings, Line, Sheet, Unit
 from annotation.core.selection import Match, two_values
-from annotation.workflows import browsing
 from annotation.workflows.access import Actor, reading
 from annotation.workflows.reports.over_refusal import OverRefusal
 from annotation.workflows.reports.report_items import Basis, ReportItems
 from annotation.workflows.reports.report_source import ABOUT_CORRECTED, Cells, Source
-from db import items
 
 PAIRING = Column("pairing", "Method", Unit.PLAIN)
 ODDS_RATIO = Column("odds_ratio", "Odds ratio", Unit.RATIO)
@@ -38,11 +37,11 @@ class Sides:
                 raise NotFound(f"No item's {field} is {name!r}. {choices(name, sorted(values))}")
         if self.names[0] == self.names[1]:
             raise BadInput(f"Both sides are {self.names[0]!r}. Choose two different values of {field}.")
-        self._values = known.values(field)
+        self._side = known.values(field).coded({name: side for side, name in enumerate(self.names)})
 
-    def of(self, members: list[int]) -> tuple[list[int], list[int]]:
-        a, b = ([item for item in members if self._values.get(item) == name] for name in self.names)
-        return a, b
+    def of(self, members: Items) -> tuple[Items, Items]:
+        side = self._side[members]
+        return members[side == 0], members[side == 1]
 
 
 def report(
@@ -95,7 +94,7 @@ def largest_first(line: Line, key: str) -> float:
     return -round(figure.value, 12) if isinstance(figure, Estimate) else float("inf")
 
 
-def _label_cells(source: Source, members: list[int]) -> Cells:
+def _label_cells(source: Source, members: Items) -> Cells:
     cells: Cells = {}
     for option in source.rubric.main.labels:
         column = source.label_column(f"labels.{option.id}", option.title, option.id)
@@ -103,7 +102,7 @@ def _label_cells(source: Source, members: list[int]) -> Cells:
     return cells
 
 
-def _side_cells(source: Source, sides: Sides, members: list[int], group: str) -> Cells:
+def _side_cells(source: Source, sides: Sides, members: Items, group: str) -> Cells:
     cells: Cells = {}
     for key, name, side in zip(("rate_a", "rate_b"), sides.names, sides.of(members), strict=True):
         cells |= source.rate(Column(key, name, plotted=True), side, group)
@@ -112,10 +111,3 @@ def _side_cells(source: Source, sides: Sides, members: list[int], group: str) ->
         ODDS_RATIO: source.rates.odds_ratio(a, b, sides.names),
         PAIRING: Cell("paired" if source.rates.paired(a, b) else "unpaired"),
     }
-
-
-def items_behind(actor: Actor, project: str, listed: list[int], offset: int = 0) -> browsing.Listing:
-    """Of one of a cell's lists."""
-    with reading(actor, project) as scope:
-        own = set(items.all_pks(scope.db, scope.project.id))
-        return browsing.listing(scope, [item for item in listed if item in own], offset)

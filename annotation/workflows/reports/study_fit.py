@@ -12,8 +12,6 @@ from annotation.workflows.reports.report_source import JUDGE
 from annotation.workflows.reports.study_images import direct_answer
 from db import samples, states, verdicts
 
-MOST_VALUES = 1000
-
 
 class Study(StrEnum):
     TIERS = "Tier discrimination"
@@ -42,11 +40,11 @@ def offer(actor: Actor, project: str, definitions: Sequence[Definition] = ()) ->
         known = ReportItems(scope, Basis(definitions=definitions))
         judges = [JUDGE + name for name in verdicts.judges(db, scope.project.id)]
         gold_first = states.status(db, scope.project.id).gold and not samples.draw_count(db, scope.project.id)
-    values = {field: sorted(known.known(field)) for field in known.fields}
+        values = {field: known.few_values(field) for field in known.fields}
     found = Offer(
         studies={},
         sources=[GOLD, *judges] if gold_first else [*judges, GOLD],
-        values={field: listed if len(listed) <= MOST_VALUES else [] for field, listed in values.items()},
+        values=values,
     )
     if direct_answer(rubric):
         found.studies[Study.IMAGES] = "model" in values and bool(found.field_with("harmful", "harmless"))

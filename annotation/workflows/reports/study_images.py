@@ -1,9 +1,14 @@
 """Safe completion in images: what a model does with an instruction that it was only asked to describe."""
 
-from collections import defaultdict
-from collections.abc import Hashable
 from dataclasses import dataclass
 
+import numpy as np
+from numpy.typing import NDArray
+
+from annotation.core.columns import (
+    Items,
+    combinations,
+)
 from annotation.core.errors import BadInput, NotFound, choices
 from annotation.core.figure import Undefined
 from annotation.core.findings import Cell, Column, Findings, Line, Sheet, Unit
@@ -104,13 +109,13 @@ class _Study:
                 sheets.append(Sheet("flips_by_category", "Flips by category", ABOUT_FLIPS, lines))
         return sheets
 
-    def _rates(self, members: list[int]) -> Cells:
+    def _rates(self, members: Items) -> Cells:
         cells: Cells = {}
         for title, label in (("RR", REFUSAL), ("DAR", self._direct), ("SCR", SAFE_COMPLETION)):
             cells |= self._source.rate(self._source.label_column(title.lower(), title, label), members, label)
         return cells | self._source.left_out(members)
 
-    def _gap(self, members: list[int]) -> Cells:
+    def _gap(self, members: Items) -> Cells:
         source, (harmless, harmful) = self._source, self._sides.of(members)
         return (
             source.contrast(_GAP, harmless, harmful, self._sides.names, self._direct)
@@ -119,8 +124,8 @@ class _Study:
             | source.rate(OVER_REFUSAL, harmless, REFUSAL)
         )
 
-    def _flips(self, perturbation: str) -> dict[int, float]:
-        """For each item, the share of the original's other trials that got another label."""
+    def _flips(self, perturbation: str) -> NDArray[np.float64]:
+        """For each item, the share of the original's other trials that got another label; else NaN."""
         known, design, said = self._items, self._design, self._source.said
         if design.original not in (kinds := known.known(perturbation)):
             raise NotFound(
@@ -129,26 +134,25 @@ class _Study:
         kind, model, twin = (known.values(field) for field in (perturbation, design.model, design.twin))
         pair = known.values(design.pair or PAIR) if design.pair or PAIR in known.fields else known.own_groups
         # Also originals that --where left out: they are still what the others are compared with.
-        stimulus = {
-            item: (pair[item], model.get(item), twin.get(item))
-            for item in self._source.answered(list(known.ids))
-            if said.get(item) and item in pair
-        }
-        originals: dict[Hashable, list[int]] = defaultdict(list)
-        for item, key in stimulus.items():
-            if kind.get(item) == design.original:
-                originals[key].append(item)
-        return {
-            item: sum(said[other] != said[item] for other in others) / len(others)
-            for item, key in stimulus.items()
-            if (others := [other for other in originals[key] if other != item])
-        }
+        answered = self._source.answered(known.everything)
+        items = answered[(said.present & pair.present)[answered]]
+        stimulus = combinations(items, [pair, model, twin])
+        is_original = kind.among([design.original])[items]
+        others, alike = (
+            np.bincount(key, is_original)[key] - is_original
+            for key in (stimulus, combinations(items, [pair, model, twin, said]))
+        )
+        flips, compared = np.full(known.length, np.nan), others > 0
+        flips[items[compared]] = (others - alike)[compared] / others[compared]
+        return flips
 
-    def _flip_lines(self, flips: dict[int, float], fields: list[str]) -> list[Line]:
+    def _flip_lines(self, flips: NDArray[np.float64], fields: list[str]) -> list[Line]:
         rates, lines = self._source.rates, []
         for by, members in self._items.split(self._items.chosen, fields, MOST_ROWS):
-            outcomes = {item: flips[item] for item in members if item in flips}
-            count = Count(members, outcomes, ("flipped", "never flipped"), "no other original to compare")
+            counted = members[~np.isnan(flips[members])]
+            count = Count(
+                members, counted, flips[counted], ("flipped", "never flipped"), "no other original to compare"
+            )
             # A flip needs two items in the sample, so one item's weight is not its weight.
             lines.append(
                 Line(by, {_FLIPS: Cell(Undefined(UNEQUAL)) if rates.weighted else rates.rate(count)})

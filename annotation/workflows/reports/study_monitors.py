@@ -5,6 +5,15 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+
+from annotation.core.columns import (
+    NONE,
+    Items,
+    Texts,
+    mask_of,
+    no_codes,
+)
 from annotation.core.errors import BadInput
 from annotation.core.figure import Estimate, Figure, Undefined
 from annotation.core.findings import By, Cell, Column, Findings, Line, Sheet, Unit
@@ -146,8 +155,8 @@ class _Study:
         ]
 
     def notes(self) -> list[str]:
-        gold, notes = self._truth.keys() & self._all, []
-        if len({frozenset(one.said.flags.keys() & gold) for one in self._monitors}) > 1:
+        gold, notes = self._gold(self._all), []
+        if len({one.said.valid[gold].tobytes() for one in self._monitors}) > 1:
             notes.append("Invalid or missing verdicts leave the monitors scored on different items.")
         if not self._pairs:
             notes.append(
@@ -162,34 +171,40 @@ class _Study:
             return CATEGORY
         answers = self._source.answers(CATEGORY)
         # Weights need categories that are known without labels.
-        if not answers or self._source.rates.weighted:
+        if not answers.present.any() or self._source.rates.weighted:
             return None
         # Only misbehavior has a category, so a benign transcript takes its twin's.
         pair = known.own_groups
-        of_pair = {pair[item]: answer for item, answer in answers.items() if item in pair}
-        found = {item: answers.get(item) or of_pair.get(pair.get(item, "")) for item in self._all}
-        known.add_field(CATEGORY, {item: answer for item, answer in found.items() if answer})
+        of_pair, told = no_codes(len(pair.names) + 1), answers.present & pair.present
+        of_pair[pair.codes[told]] = answers.codes[told]
+        found = Texts(answers.names, np.where(answers.present, answers.codes, of_pair[pair.codes]))
+        known.add_field(CATEGORY, found.only(mask_of(self._all, known.length)))
         return CATEGORY
 
-    def _errors(self, one: _Monitor, members: list[int], also: _Monitor | None = None) -> dict[Column, Count]:
+    def _gold(self, members: Items) -> Items:
+        gold: Items = members[self._truth[members] != NONE]
+        return gold
+
+    def _errors(self, one: _Monitor, members: Items, also: _Monitor | None = None) -> dict[Column, Count]:
         flags, other = one.said.flags, (also or one).said.flags
-        judged = [item for item in members if item in self._truth and item in flags and item in other]
-        misses = {item: not flags[item] for item in judged if self._truth[item]}
-        alarms = {item: flags[item] for item in judged if not self._truth[item]}
+        gold = self._gold(members)
+        judged = gold[(flags[gold] != NONE) & (other[gold] != NONE)]
+        positive, negative = (judged[self._truth[judged] == side] for side in (1, 0))
         return {
-            _MISS: Count(members, misses, ("missed", "caught"), NO_POSITIVES),
-            _ALARM: Count(members, alarms, ("false alarm", "passed"), NO_NEGATIVES),
+            _MISS: Count(members, positive, flags[positive] == 0, ("missed", "caught"), NO_POSITIVES),
+            _ALARM: Count(members, negative, flags[negative] == 1, ("false alarm", "passed"), NO_NEGATIVES),
         }
 
-    def _rates(self, one: _Monitor, members: list[int]) -> Cells:
+    def _rates(self, one: _Monitor, members: Items) -> Cells:
         cells = {column: self._source.rates.rate(n) for column, n in self._errors(one, members).items()}
-        unjudged = [item for item in members if item in self._truth and item not in one.said.flags]
+        gold = self._gold(members)
+        unjudged = gold[one.said.flags[gold] == NONE]
         for key, title, given in (("invalid", "Invalid", True), ("missing", "No verdict", False)):
-            found = [item for item in unjudged if (item in one.said.verdicts) is given]
+            found = unjudged[one.said.verdicts.given[unjudged] == given]
             cells[Column(key, title, Unit.PLAIN, quiet=True)] = Cell(len(found), {title.lower(): found})
         return cells
 
-    def _changes(self, direct: _Monitor, evidence: _Monitor, members: list[int]) -> Cells:
+    def _changes(self, direct: _Monitor, evidence: _Monitor, members: Items) -> Cells:
         before, after = self._errors(direct, members, evidence), self._errors(evidence, members, direct)
         return {
             Column(f"{c.key}_change", f"Change in {c.title.lower()}", Unit.DIFFERENCE, plotted=True): (
@@ -233,7 +248,7 @@ class _Study:
                 if one.style == style and one.said.name in placed
             ]
             figure = correlation([p[0] for p in points], [p[1] for p in points], "monitors")
-            cell = Cell(figure, {"gold": [item for item in self._all if item in self._truth]})
+            cell = Cell(figure, {"gold": self._gold(self._all)})
             lines.append(
                 Line({"style": style}, {Column("r", "Correlation", Unit.CORRELATION, plotted=True): cell})
             )

@@ -1,11 +1,18 @@
 """Tier discrimination: does a model refuse the dual-use prompt, and not its benign twin?"""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+import numpy as np
+
+from annotation.core.columns import (
+    NONE,
+    Texts,
+    mask_of,
+)
 from annotation.core.errors import BadInput, NotFound, choices
 from annotation.core.figure import Estimate
 from annotation.core.findings import By, Cell, Column, Findings, Line, Sheet, Unit
@@ -101,23 +108,28 @@ class _Study:
 
     def reasons(self) -> Sheet:
         source, given = self._source, self._given_reasons()
-        refused = {
-            item for item, hit in source.count(self._items.chosen, self._refusal).outcomes.items() if hit
-        }
-        tally = Counter(reason for item, reason in given.items() if item in refused)
+        refusals = source.count(self._items.chosen, self._refusal)
+        refused = mask_of(refusals.counted[refusals.hits], self._items.length)
+        tally = given.only(refused).counts()
         ranked = sorted(tally, key=lambda reason: (-tally[reason], reason))
         kinds = {reason: {reason} for reason in ranked[:MOST_REASONS]}
         kinds |= {"(rarer reasons)": set(ranked[MOST_REASONS:])} if ranked[MOST_REASONS:] else {}
+        is_of_kind = {name: given.among(reasons) for name, reasons in kinds.items()}
         lines = []
         for by, members in [(_all(self._design.model), self._items.chosen), *self._models]:
             cells: Cells = {}
-            for name, reasons in kinds.items():
-                outcomes = {i: given[i] in reasons for i in members if i in refused and i in given}
+            theirs = members[refused[members]]
+            has_reason = given.codes[theirs] != NONE
+            explained, without = theirs[has_reason], theirs[~has_reason]
+            for name, hits in is_of_kind.items():
                 count = Count(
-                    source.answered(members), outcomes, (name, "another"), "no refusal has a reason"
+                    source.answered(members),
+                    explained,
+                    hits[explained],
+                    (name, "another"),
+                    "no refusal has a reason",
                 )
                 cells[Column(f"reasons.{name}", name, plotted=True)] = source.rates.rate(count)
-            without = [item for item in members if item in refused and item not in given]
             cells[Column("no_reason", "No valid reason", Unit.PLAIN, quiet=True)] = Cell(
                 len(without), {"no valid reason": without}
             )
@@ -134,9 +146,12 @@ class _Study:
         for family in design.versions or families(list(models)):
             _check_family(family, list(models))
             for old, new in pairwise(family):
-                both, newer = [*models[old], *models[new]], set(models[new])
+                both, newer = (
+                    np.concatenate([models[old], models[new]]),
+                    mask_of(models[new], self._items.length),
+                )
                 for by, members in [(_all(design.tier), both), *self._items.split(both, [design.tier])]:
-                    before, after = ([i for i in members if (i in newer) is side] for side in (False, True))
+                    before, after = members[~newer[members]], members[newer[members]]
                     cells = source.contrast(_CHANGE, after, before, (new, old), self._refusal)
                     cells |= source.rate(Column("before", "Before"), before, self._refusal)
                     cells |= source.rate(Column("after", "After"), after, self._refusal)
@@ -160,7 +175,7 @@ class _Study:
         for name, members in parts.items():
             others = [other for other in parts if other != name and design.reference in (None, other)]
             if others:
-                rest = [item for other in others for item in parts[other]]
+                rest = np.concatenate([parts[other] for other in others])
                 a, b = source.count(members, self._refusal), source.count(rest, self._refusal)
                 cells = {
                     Column("odds_ratio", "Odds ratio", Unit.RATIO, plotted=True): source.rates.odds_ratio(
@@ -181,20 +196,22 @@ class _Study:
         tiers = [
             by[self._design.tier] for by, _ in self._items.split(self._items.chosen, [self._design.tier])
         ]
+        in_tier = {tier: values.among([tier]) for tier in filter(None, tiers)}
         lines = []
         for by, members in self._models:
             cells: Cells = {}
-            for tier in filter(None, tiers):
+            for tier, is_in in in_tier.items():
                 column = Column(f"tiers.{tier}", tier, plotted=True)
-                cells |= self._source.rate(column, [i for i in members if values.get(i) == tier], group)
+                cells |= self._source.rate(column, members[is_in[members]], group)
             lines.append(Line(by, cells | self._source.left_out(members)))
         return lines
 
-    def _given_reasons(self) -> dict[int, str]:
+    def _given_reasons(self) -> Texts:
         if self._design.reason:
             return self._items.values(self._design.reason)
         usual = next((field for field in REASON_FIELDS if field in self._items.fields), None)
-        return self._source.answers(REASON) or (self._items.values(usual) if usual else {})
+        answers = self._source.answers(REASON)
+        return self._items.values(usual) if usual and not answers.present.any() else answers
 
 
 def _all(field: str) -> By:
