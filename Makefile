@@ -1,15 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint format
+.PHONY: run test bench lint format browser
 
 run: .venv/.runs
 	$(BIN)/python __main__.py demo
 
-test: .venv/.tests
-	@command -v chromium >/dev/null || command -v chromium-browser >/dev/null \
-		|| $(BIN)/playwright install --with-deps --only-shell chromium
+test: browser
 	$(BIN)/python -m pytest -n 2 --dist loadfile
+
+# ONLY="imports crowd" picks some.
+bench: browser
+	$(BIN)/python -m benchmarks $(ONLY)
 
 lint: .venv/.lints node_modules
 	$(BIN)/ruff check .
@@ -22,6 +24,10 @@ format: .venv/.lints node_modules
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
 	node_modules/.bin/biome check --write .
+
+browser: .venv/.tests
+	@command -v chromium >/dev/null || command -v chromium-browser >/dev/null \
+		|| $(BIN)/playwright install --with-deps --only-shell chromium
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("goldlabel needs Python 3.11 or later: try make PYTHON=python3.12")'

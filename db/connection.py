@@ -127,7 +127,8 @@ class Workspace:
         self._write_turn = threading.Lock()
         self._last_turn = 0.0
         self._last_seen: tuple[Db, int] | None = None
-        self._checkpoints_apart = False
+        # Set while a thread makes the checkpoints, and tells it to stop.
+        self._stop_checkpoints: threading.Event | None = None
 
     def __reduce__(self) -> tuple[type["Workspace"], tuple[Path]]:
         # A child process gets the path, and opens connections of its own.
@@ -167,12 +168,11 @@ class Workspace:
     def checkpoint_in_background(self) -> None:
         """Otherwise a commit moves the log into the file, and after a long job that takes seconds."""
         self.close()
-        self._checkpoints_apart = True
-        threading.Thread(target=self._checkpoint_for_ever, daemon=True).start()
+        self._stop_checkpoints = threading.Event()
+        threading.Thread(target=self._make_checkpoints, args=[self._stop_checkpoints], daemon=True).start()
 
-    def _checkpoint_for_ever(self) -> None:
-        while True:
-            time.sleep(CHECKPOINT_SECONDS)
+    def _make_checkpoints(self, stop: threading.Event) -> None:
+        while not stop.wait(CHECKPOINT_SECONDS):
             # Whatever is wrong with the file, the next write reports it.
             with suppress(sqlite3.Error), closing(connect(self.path)) as db:
                 if _checkpoint(db):
@@ -181,6 +181,9 @@ class Workspace:
                         _checkpoint(db)
 
     def close(self) -> None:
+        if self._stop_checkpoints:
+            self._stop_checkpoints.set()
+            self._stop_checkpoints = None
         while self._idle:
             self._idle.pop().close()
 
@@ -191,7 +194,7 @@ class Workspace:
                 db = self._idle.pop()
             except IndexError:
                 db = connect(self.path)
-                if self._checkpoints_apart:
+                if self._stop_checkpoints:
                     db.execute("PRAGMA wal_autocheckpoint = 0")
             try:
                 begin(db)
