@@ -197,7 +197,7 @@ def to_the_last_item(server: Server, invited: list[Credentials]) -> None:
     status = goldlabel(server.folder, "status", "last", "--json").json
     report(
         f"{len(invited)} people race through {LAST_ITEMS:,} items at overlap {LAST_OVERLAP}",
-        f"{status['labels']:,} labels, {status['agreed']:,} items complete; {status['labels'] / took:.0f} a second",
+        f"{status['labels']:,} labels, {status['labels'] / took:.0f} a second; {status['agreed']:,} agreed",
         "overlap exact",
         (status["labels"], status["agreed"]) == (LAST_ITEMS * LAST_OVERLAP, LAST_ITEMS),
     )
