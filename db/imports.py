@@ -9,6 +9,7 @@ from annotation.core.merge import Addition, Stored
 from db import labels, states, verdicts
 from db.connection import Db, floatless_json, scalar, to_json
 
+CACHE_KILOBYTES = 48_000
 # Children before the rows that they refer to, each with as many rows as one statement may remove.
 _WRITTEN_TABLES = {
     "replaced_details": 500,
@@ -38,6 +39,8 @@ class ImportRow:
 
 
 def begin(db: Db, project: int, files: list[str], labelled_by: str, now: float) -> OpenImport:
+    # Room for the indexes that are in random order, and so are written all over.
+    db.execute(f"PRAGMA cache_size = -{CACHE_KILOBYTES}")
     sql = "INSERT INTO imports (project, files, labelled_by, started_at) VALUES (?, ?, ?, ?) RETURNING id"
     return OpenImport(scalar(db, sql, project, to_json(files), labelled_by, now), project)
 

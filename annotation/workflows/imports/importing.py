@@ -1,6 +1,8 @@
 """Importing files: read and check everything, then store it so that it appears all at once."""
 
+import gc
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import chain
 
@@ -131,7 +133,7 @@ def import_files(
     with reading(actor, name) as scope:
         project = scope.project
     result, problems = Imported(), _Problems()
-    with staging() as held:
+    with _collecting_rarely(), staging() as held:
         for source in sources:
             held.add(_read(source, mapping, project, result, problems, progress))
         if not held.rows and not problems.listed:
@@ -149,6 +151,17 @@ def import_records(
         held.add(records)
         _check_and_store(actor, name, held, result, _Problems(), labelled_by, False, no_progress)
     return result
+
+
+@contextmanager
+def _collecting_rarely() -> Iterator[None]:
+    """A batch is many small objects without cycles, which the collector would go through again and again."""
+    usual = gc.get_threshold()
+    gc.set_threshold(200_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 class _Problems:
