@@ -150,12 +150,6 @@ def items_labelled_by(db: Db, project: int, person: int) -> list[int]:
     return [row[0] for row in db.execute(sql, [person, project])]
 
 
-def items_answered_from(db: Db, project: int, task: Task, seq: int) -> list[int]:
-    sql = f"""SELECT l.item FROM {TABLES[task]} l CROSS JOIN items i ON i.pk = l.item
-              WHERE l.seq >= ? AND i.project = ?"""
-    return [row[0] for row in db.execute(sql, [seq, project])]
-
-
 def reopened(db: Db, project: int, before: float | None = None) -> set[int]:
     """The items that were ever sent back to adjudication; with `before`, up to that time."""
     sql = """SELECT a.item FROM adjudications a JOIN items i ON i.pk = a.item

@@ -1,7 +1,7 @@
-"""What an import, or its undoing, changes on items that stay.
+"""What an import, its undoing or a change of the rules changes on items that stay.
 
-The changes are staged in advance. The commit that shows or hides the import makes them due, and they are
-then applied a few at a time.
+The changes are staged in advance. One commit makes them due, such as that which shows the import, and they
+are then applied a few at a time.
 """
 
 from collections.abc import Iterable
@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from annotation.core.gold import ItemState
 from annotation.core.label import Task
 from db import labels, states
-from db.connection import Db, scalar
+from db.connection import Db, scalar, to_json
 
 STEP_ITEMS = 1000
 _TABLES = ("staged_details", "staged_states")
@@ -40,6 +40,18 @@ def answered_since(db: Db, since: Start) -> set[int]:
 def add_states(db: Db, new_states: Iterable[tuple[int, ItemState]]) -> None:
     sql = f"INSERT INTO staged_states ({states.COLUMNS}, item) VALUES ({states.PLACES}, ?)"
     db.executemany(sql, (states.row(item, state) for item, state in new_states))
+
+
+def add_answered(db: Db, since: Start) -> None:
+    """Stages each item that was answered meanwhile as it stands, so that it is derived again in its turn."""
+    sql = f"""INSERT OR IGNORE INTO staged_states ({states.COLUMNS}, item)
+              SELECT {_STAGED_STATE}, s.item FROM json_each(?) j CROSS JOIN item_states s ON s.item = j.value
+              WHERE s.project = ?"""
+    db.execute(sql, [to_json(list(answered_since(db, since))), since.project])
+
+
+def has_any(db: Db) -> bool:
+    return _end_of_step(db) is not None
 
 
 def leaving_gold(db: Db) -> int:

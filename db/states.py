@@ -65,15 +65,12 @@ def _state_from(row: sqlite3.Row) -> ItemState:
 
 
 def save(db: Db, states: Iterable[tuple[int, ItemState]]) -> None:
-    save_rows(db, (row(item, state) for item, state in states))
+    sql = f"UPDATE item_states SET ({COLUMNS}) = ({PLACES}) WHERE item = ?"
+    db.executemany(sql, (row(item, state) for item, state in states))
 
 
 def row(item: int, state: ItemState) -> Row:
     return (*values(state), item)
-
-
-def save_rows(db: Db, rows: Iterable[Row]) -> None:
-    db.executemany(f"UPDATE item_states SET ({COLUMNS}) = ({PLACES}) WHERE item = ?", rows)
 
 
 def of_items(db: Db, pks: list[int]) -> dict[int, ItemState]:

@@ -1,7 +1,7 @@
-"""After a large import, stored states and details need some seconds to catch up with it.
+"""After a large import or a change of the rules, stored states and details need some seconds to catch up.
 
 Labelling goes on meanwhile: it derives each item that it touches. Whoever else reads or writes first helps
-to finish, and so never sees half of an import, even if the importing process was killed.
+to finish, and so never sees half of the change, even if its process was killed.
 """
 
 import threading

@@ -19,7 +19,7 @@ from annotation.workflows.access import (
     role_of,
     writing,
 )
-from annotation.workflows.deriving import changing_the_rules, forecast
+from annotation.workflows.deriving import changing_the_rules
 from annotation.workflows.keeping import audit
 from db import items, projects, states
 from db.states import Status
@@ -91,17 +91,17 @@ def _field_names(scope: Scope) -> list[str]:
 
 
 def change_settings(actor: Actor, name: str, **changes: Any) -> Settings:
-    with changing_the_rules(actor, name):
+    with changing_the_rules(actor, name) as new_states:
         with reading(actor, name) as scope:
             old = scope.project.settings
             new = replace(old, **changes)
             require_fields(scope, [field for field in (*new.show_fields, new.category_field) if field])
             project = replace(scope.project, settings=new)
-            decides = any(getattr(old, key) != getattr(new, key) for key in _SETTINGS_THAT_DECIDE_STATES)
-            new_states = forecast(scope.db, project, items.all_pks(scope.db, project.id) if decides else [])
+            if any(getattr(old, key) != getattr(new, key) for key in _SETTINGS_THAT_DECIDE_STATES):
+                new_states.stage(scope.db, project, items.all_pks(scope.db, project.id))
         with writing(actor, name) as scope:
             projects.save_settings(scope.db, project)
             if changed := differences(asdict(old), asdict(new)):
                 audit.record(scope, "project.settings", **changed)
-            new_states.apply(scope.db)
+            new_states.make_due(scope.db)
         return new

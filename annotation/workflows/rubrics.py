@@ -20,7 +20,7 @@ from annotation.formats.rubrics.rubric_file import (
     rubric_yaml,
 )
 from annotation.workflows.access import Actor, Scope, reading, writing
-from annotation.workflows.deriving import changing_the_rules, forecast
+from annotation.workflows.deriving import changing_the_rules
 from annotation.workflows.keeping import audit
 from db import items, labels, projects
 
@@ -50,19 +50,19 @@ def load(name_or_file: str) -> Rubric:
 
 def revise(actor: Actor, name: str, rubric: Rubric) -> int:
     """Returns the version that now holds, which is the old one if nothing differs."""
-    with changing_the_rules(actor, name):
+    with changing_the_rules(actor, name) as new_states:
         with reading(actor, name) as scope:
             old = scope.project
             if rubric == old.rubric:
                 return old.rubric_version
             check_revision(old.rubric, rubric)
             project = replace(old, rubric=rubric, rubric_version=old.rubric_version + 1)
-            decides = _shape(rubric) != _shape(old.rubric)
-            new_states = forecast(scope.db, project, items.all_pks(scope.db, project.id) if decides else [])
+            if _shape(rubric) != _shape(old.rubric):
+                new_states.stage(scope.db, project, items.all_pks(scope.db, project.id))
         with writing(actor, name) as scope:
             projects.add_rubric(scope.db, project, scope.now)
             audit.record(scope, "rubric.revise", version=change(old.rubric_version, project.rubric_version))
-            new_states.apply(scope.db)
+            new_states.make_due(scope.db)
         return project.rubric_version
 
 
@@ -74,15 +74,15 @@ def outdated(actor: Actor, name: str, with_labels: Sequence[str] = ()) -> int:
 
 def resend(actor: Actor, name: str, with_labels: Sequence[str] = ()) -> int:
     """Items labelled under an older version go out again. What was said stays stored, but stops counting."""
-    with changing_the_rules(actor, name):
+    with changing_the_rules(actor, name) as new_states:
         with reading(actor, name) as scope:
             pks, version = _outdated(scope, with_labels), scope.project.rubric_version
-            new_states = forecast(scope.db, scope.project, pks, partial(replace, min_version=version))
+            new_states.stage(scope.db, scope.project, pks, partial(replace, min_version=version))
         with writing(actor, name) as scope:
             items.require_version(scope.db, pks, version)
             if pks:
                 audit.record(scope, "items.resend", items=len(pks), labelled=list(with_labels))
-            new_states.apply(scope.db)
+            new_states.make_due(scope.db)
         return len(pks)
 
 

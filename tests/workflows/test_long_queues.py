@@ -8,6 +8,7 @@ import pytest
 
 from annotation.core.label import Task
 from annotation.core.people import Role
+from annotation.core.project import Rule
 from annotation.workflows import deriving, projects, rubrics
 from annotation.workflows.access import reading
 from annotation.workflows.figures import quality
@@ -139,14 +140,7 @@ def test_stuck_items_are_those_that_a_look_at_each_person_and_item_finds(make_pr
     assert staffing.stuck(owner, "p") == sum(still > 0 for still in wanted.values())
 
 
-@pytest.mark.parametrize("change", ["overlap", "set aside", "resend"])
-def test_an_answer_given_while_the_rules_change_counts_under_the_new_ones(
-    voted, owner, visitor, monkeypatch, change
-):
-    voted(("refusal", None), ("refusal", None))
-    visitor("C")
-    if change == "resend":
-        rubrics.revise(owner, "p", replace(projects.get(owner, "p").rubric, guidelines="Read it all."))
+def answer_while_deriving(monkeypatch, owner):
     derive = deriving.derive
 
     def answer_first(history, project):
@@ -156,6 +150,17 @@ def test_an_answer_given_while_the_rules_change_counts_under_the_new_ones(
         return derive(history, project)
 
     monkeypatch.setattr(deriving, "derive", answer_first)
+
+
+@pytest.mark.parametrize("change", ["overlap", "set aside", "resend"])
+def test_an_answer_given_while_the_rules_change_counts_under_the_new_ones(
+    voted, owner, visitor, monkeypatch, change
+):
+    voted(("refusal", None), ("refusal", None))
+    visitor("C")
+    if change == "resend":
+        rubrics.revise(owner, "p", replace(projects.get(owner, "p").rubric, guidelines="Read it all."))
+    answer_while_deriving(monkeypatch, owner)
     {
         "overlap": lambda: projects.change_settings(owner, "p", overlap=3),
         "set aside": lambda: quality.set_aside(owner, "p", "A"),
@@ -165,3 +170,23 @@ def test_an_answer_given_while_the_rules_change_counts_under_the_new_ones(
         pk = items.by_id(scope.db, scope.project.id, "i0").pk
         state = states.of_items(scope.db, [pk])[pk]
     assert (state.state, state.labels, state.wanted) == ("pending", 2 if change == "overlap" else 1, 1)
+
+
+def test_an_item_that_the_change_left_as_it_was_until_that_answer_is_derived_again(
+    voted, owner, visitor, status, monkeypatch
+):
+    voted(("refusal", "refusal"), overlap=3)
+    visitor("C")
+    answer_while_deriving(monkeypatch, owner)
+    projects.change_settings(owner, "p", rule=Rule.MAJORITY)
+    assert status().agreed == 1
+
+
+def test_a_change_that_fails_halfway_changes_nothing(voted, owner, status, monkeypatch):
+    voted(*[("refusal", "refusal")] * 3)
+    with monkeypatch.context() as patch:
+        patch.setattr(projects.projects, "save_settings", lambda *_: 1 / 0)
+        with pytest.raises(ZeroDivisionError):
+            projects.change_settings(owner, "p", overlap=3)
+    projects.change_settings(owner, "p", rule=Rule.MAJORITY)
+    assert status().agreed == 3

@@ -12,7 +12,7 @@ from annotation.core.votes import Votes
 from annotation.stats.pace import median
 from annotation.stats.proportion import proportion
 from annotation.workflows.access import Actor, find_person, reading, writing
-from annotation.workflows.deriving import changing_the_rules, forecast
+from annotation.workflows.deriving import changing_the_rules
 from annotation.workflows.keeping import audit
 from db import activity, labels, leases, people
 from db.columns import activity as activity_columns
@@ -71,21 +71,21 @@ def quality(actor: Actor, project: str) -> list[PersonQuality]:
 
 def set_aside(actor: Actor, project: str, name: str, aside: bool = True) -> int:
     """Nothing is deleted, so it can be taken back. Returns how many items the person has answered."""
-    with changing_the_rules(actor, project):
+    with changing_the_rules(actor, project) as new_states:
         with reading(actor, project) as scope:
             db, project_id = scope.db, scope.project.id
             person = find_person(db, name).id
             others = people.set_aside(db, project_id) - {person}
             pks = labels.items_labelled_by(db, project_id, person)
             changed = partial(replace, set_aside=others | {person} if aside else others)
-            new_states = forecast(db, scope.project, pks, changed)
+            new_states.stage(db, scope.project, pks, changed)
         with writing(actor, project) as scope:
             member = people.membership(scope.db, project_id, person)
             people.save_membership(scope.db, project_id, person, replace(member, set_aside=aside))
             audit.record(scope, "labels.set-aside" if aside else "labels.take-back", person)
             if aside:
                 leases.end_all(scope.db, person, project_id)
-            new_states.apply(scope.db)
+            new_states.make_due(scope.db)
         return len(pks)
 
 
