@@ -45,18 +45,19 @@ def rows(items: int, labels_each: int = 5, people: int = PEOPLE, first: int = 0)
         }
 
 
-def copy_to(folder: Path, items: int = ITEMS, overlap: int = 5) -> None:
+def copy_to(folder: Path, items: int = ITEMS, overlap: int = 5, people: int = PEOPLE) -> None:
     """Puts the workspace in `folder`. It is imported once for each format, and kept under `build/`."""
     schema = hashlib.sha256(b"".join(script.read_bytes() for script in migrations.scripts())).hexdigest()
-    kept = CACHE / f"lab-{items}-{overlap}-{schema[:8]}.db"
+    name = f"lab-{items}-{overlap}" if people == PEOPLE else f"lab-by-{people}-{items}-{overlap}"
+    kept = CACHE / f"{name}-{schema[:8]}.db"
     if kept.exists():
         shutil.copy(kept, folder / "goldlabel.db")
         return
-    file = write_lines(folder / "lab.jsonl", rows(items))
+    file = write_lines(folder / "lab.jsonl", rows(items, people=people))
     goldlabel(folder, "new", PROJECT, "--overlap", overlap)
     goldlabel(folder, "import", PROJECT, file, *MAPPING)
     file.unlink()
     CACHE.mkdir(parents=True, exist_ok=True)
-    for outdated in CACHE.glob(f"lab-{items}-{overlap}-*.db"):
+    for outdated in CACHE.glob(f"{name}-*.db"):
         outdated.unlink()
     goldlabel(folder, "backup", kept)
