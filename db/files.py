@@ -214,18 +214,6 @@ def mark_as_demo(db: Db) -> None:
     db.execute("UPDATE workspace SET is_demo = 1")
 
 
-def faults(db: Db) -> list[str]:
-    damage = [row[0] for row in db.execute("PRAGMA integrity_check") if row[0] != "ok"]
-    orphans = {
-        f"A row of {row[0]} refers to a missing one of {row[2]}"
-        for row in db.execute("PRAGMA foreign_key_check")
-    }
-    if found := [*damage, *sorted(orphans), *migrations.schema_faults(db)]:
-        return found
-    lost = scalar(db, "SELECT count(*) FROM items WHERE pk NOT IN (SELECT item FROM item_states)")
-    return [f"Items without a state: {lost:,}"] if lost else []
-
-
 @contextmanager
 def file_errors(path: Path) -> Iterator[None]:
     try:

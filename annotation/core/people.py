@@ -1,7 +1,7 @@
 """People and their roles."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -55,10 +55,13 @@ def normal_name(name: str) -> str:
     return unicodedata.normalize("NFC", name.strip())
 
 
-def lookalike(name: str, known: Iterable[str]) -> str | None:
-    """A known name that differs from this one only in letter case, or in how it was typed."""
-    folded = normal_name(name).casefold()
-    return next((one for one in known if one != name and normal_name(one).casefold() == folded), None)
+def lookalikes(names: Iterable[str], known: Collection[str]) -> dict[str, str]:
+    """Each new name that differs from a known or earlier one only in letter case, with that one."""
+    first = {normal_name(name).casefold(): name for name in known}
+    found = {
+        name: first.setdefault(normal_name(name).casefold(), name) for name in names if name not in known
+    }
+    return {name: other for name, other in found.items() if name != other}
 
 
 def is_pseudonym(name: str) -> bool:

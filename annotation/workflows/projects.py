@@ -6,7 +6,7 @@ from typing import Any
 
 from annotation.core.audit import changes as differences
 from annotation.core.errors import BadInput, NotFound, choices
-from annotation.core.people import Role, checked_name, lookalike
+from annotation.core.people import Role, checked_name
 from annotation.core.project import Project, Settings
 from annotation.core.rubric import Rubric
 from annotation.workflows.access import (
@@ -44,7 +44,7 @@ def create(actor: Actor, name: str, rubric: Rubric, settings: Settings) -> Proje
         if known := projects.by_name(db, name):
             kind = "an archived" if known.archived else "a"
             raise BadInput(f"There is {kind} project {name!r} already. Choose another name.")
-        if alike := lookalike(name, (one.name for one in projects.every_project(db))):
+        if alike := lookalikes([name], [one.name for one in projects.every_project(db)]).get(name):
             raise BadInput(f"{name!r} would be mistaken for the project {alike!r}. Choose another name.")
         project = projects.create(db, name, rubric, settings, time.time())
         chosen = {key: one["new"] for key, one in differences(asdict(Settings()), asdict(settings)).items()}

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from annotation.core.audit import change
 from annotation.core.errors import BadInput, NotFound
-from annotation.core.people import Person, Role, checked_name, lookalike
+from annotation.core.people import Person, Role, checked_name, lookalikes
 from annotation.workflows.access import Actor, enter, find_person, require_admin
 from annotation.workflows.keeping import audit
 from annotation.workflows.sign_in import create_link
@@ -56,7 +56,7 @@ def invite(actor: Actor, name: str, role: Role = Role.ANNOTATOR, only_in: Sequen
     with actor.workspace.write() as db:
         require_admin(db, actor)
         known = people.by_name(db, name)
-        if not known and (alike := lookalike(name, (one.name for one in people.everyone(db)))):
+        if alike := lookalikes([name], [one.name for one in people.everyone(db)]).get(name):
             raise BadInput(
                 f"There is a person {alike!r} already, and {name!r} would be mistaken for them. "
                 "For that person, write the name as it is there; for somebody else, choose another."

@@ -7,7 +7,7 @@ from annotation.core.errors import shorten
 from annotation.core.gold import derive
 from annotation.workflows.access import Actor, require_admin
 from annotation.workflows.catching_up import caught_up
-from db import files, items, labels, projects, releases, states
+from db import files, items, labels, projects, releases, soundness, states
 from db.connection import Workspace
 from db.files import open_workspace
 from db.restoring import mark_as_served
@@ -38,7 +38,7 @@ def examine(actor: Actor) -> list[str]:
 
     with caught_up(actor.workspace, actor.workspace.read) as db:
         require_admin(db, actor)
-        if faults := files.faults(db):
+        if faults := soundness.faults(db):
             return faults
         for project in projects.every_project(db):
             for pks in items.batches(items.all_pks(db, project.id)):

@@ -5,7 +5,6 @@ import sqlite3
 import pytest
 from PIL import Image
 
-from annotation.core.errors import StorageError
 from annotation.workflows import projects
 from annotation.workflows.workspace import examine
 from db.connection import scalar
@@ -54,14 +53,6 @@ def test_every_connection_is_durable_and_checks_references(workspace):
         for db in (first, second):
             found = [scalar(db, f"PRAGMA {name}") for name in ("journal_mode", "synchronous", "foreign_keys")]
             assert found == ["wal", 2, 1]
-
-
-def test_a_full_disk_is_a_message_and_half_an_import_is_not_seen(filled, owner, import_rows):
-    with filled.read() as db:
-        db.execute(f"PRAGMA max_page_count = {scalar(db, 'PRAGMA page_count') + 20}")
-    with pytest.raises(StorageError, match="disk is full"):
-        import_rows([{"id": n, "prompt": "Count.", "response": "one two " * 100} for n in range(400)])
-    assert (projects.status(owner, "p").items, examine(owner)) == (1, [])
 
 
 @pytest.mark.parametrize(

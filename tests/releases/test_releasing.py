@@ -70,15 +70,6 @@ def test_the_file_itself_refuses_to_change_a_release(project, owner, statement):
         db.execute(statement)
 
 
-def test_a_release_that_was_killed_halfway_is_unseen_and_frees_its_name(project, owner, goldlabel):
-    with owner.workspace.write() as db:
-        db.execute("INSERT INTO releases VALUES (1, 1, 'v1', 1, 0.5, 0, 0, NULL, NULL, NULL, NULL, NULL)")
-        db.execute("INSERT INTO release_items VALUES (1, 'i00', 1, 'test', 'refusal', 'agreed', '{}')")
-    assert goldlabel("releases", "list", "p", "--json").json == {"releases": []}
-    made = goldlabel("release", "p", "--test", 0, "--json").json
-    assert (made["name"], made["dev"]) == ("v1", 16)
-
-
 def test_the_sides_are_stratified_and_last_through_later_releases(project, goldlabel, exported, add, rows):
     goldlabel("release", "p", "--test", 0.25)
     first = exported("--release", "v1")

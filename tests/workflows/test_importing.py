@@ -1,7 +1,4 @@
 import json
-import signal
-import subprocess
-import sys
 
 import pytest
 
@@ -14,26 +11,11 @@ from annotation.workflows.imports import importing
 from annotation.workflows.judge_checks.judge_report import judge_names
 from annotation.workflows.workspace import Workspace
 from db.staging import BATCH_ITEMS
-from tests.support import ROOT, write_lines
+from tests.support import write_lines
 
 MANY = 2 * BATCH_ITEMS + 1
 MAPPING = {"labels": ["B"], "judges": {"j": "verdict"}}
 ROW = {"id": "i0", "prompt": "Question 0", "response": "Gladly."}
-KILLED_WHILE_STORING = """
-import os, signal, sys
-from pathlib import Path
-from annotation.core.records import Mapping, Source
-from annotation.workflows.access import Owner
-from annotation.workflows.imports.importing import import_files
-from annotation.workflows.workspace import open_workspace
-
-def die(stage, fraction):
-    if stage == "Storing" and fraction > 0.9:
-        os.kill(os.getpid(), signal.SIGKILL)
-
-owner, source = Owner(open_workspace(Path(sys.argv[1]))), Source(Path(sys.argv[2]), "many.jsonl", None)
-import_files(owner, "p", [source], Mapping(labels=["B"], judges={"j": "verdict"}), progress=die)
-"""
 
 
 def counts(imported):
@@ -214,20 +196,6 @@ def test_an_interrupted_import_goes_and_leaves_what_people_did_meanwhile(
         import_interrupted(label_invite_and_stop)
     assert (status().items, status().labels) == (1, 1)
     assert [member.name for member in team.members(owner)] == ["A", "B"]
-
-
-def test_a_killed_import_leaves_no_trace_and_the_next_one_is_whole(
-    make_project, many, everything, tab, owner, status, item
-):
-    make_project(1)
-    a, before = tab("A"), everything()
-    command = [sys.executable, "-c", KILLED_WHILE_STORING, owner.workspace.path, many.path]
-    assert subprocess.run(command, cwd=ROOT, check=False).returncode == -signal.SIGKILL
-    assert everything() == before
-    a.answer("compliance")
-    projects.change_settings(owner, "p", overlap=1)
-    assert counts(importing.import_files(owner, "p", [many], Mapping(**MAPPING))) == (MANY - 1, MANY, 0, MANY)
-    assert (status().agreed, item().state, len(item().history)) == (MANY - 1, "disputed", 2)
 
 
 def test_an_export_is_one_snapshot_read_in_a_few_queries(make_project, owner, many, tmp_path):

@@ -42,7 +42,9 @@ def undo_import(actor: Actor, project: str, import_id: int) -> None:
             with suppress(StorageError):
                 discard_unfinished(actor.workspace)
             raise
-        discard_unfinished(actor.workspace)
+        # It is undone by now. An error would invite a repeat, which would take the import before it.
+        with suppress(StorageError):
+            discard_unfinished(actor.workspace)
 
 
 def _hide(actor: Actor, project: str, import_id: int) -> None:

@@ -9,6 +9,7 @@ from itertools import chain
 from annotation.core.answers import checked_answer
 from annotation.core.errors import MOST_LISTED, BadInput, shorten
 from annotation.core.merge import Addition, Remarks, Stored, addition, join_rows, refuse_own_pseudonyms
+from annotation.core.people import lookalikes
 from annotation.core.project import Project
 from annotation.core.records import LabelledBy, Mapping, Problem, Record, Source
 from annotation.core.wording import counted, import_counts
@@ -255,6 +256,8 @@ def _checked(
     remarks, unmatched = Remarks(), 0
     with reading(actor, name) as scope:
         project, had_items = scope.project, states.status(scope.db, scope.project.id).items
+        known = [person.name for person in people.everyone(scope.db)]
+    named: set[str] = set()
     for rows in batches:
         with actor.workspace.read() as db:
             batch = _Batch(
@@ -263,10 +266,16 @@ def _checked(
         for added in batch.additions:
             result.count(added)
             unmatched += added.stored is None and not added.messages
+        named |= {vote.annotator for added in batch.additions for vote in added.votes}
         if batch.additions and not problems.listed:
             yield batch
     problems.raise_if_any()
     result.warnings += remarks.sentences()
+    if alike := lookalikes(sorted(named), known):
+        pairs = shorten(", ".join(f"{new!r} and {other!r}" for new, other in alike.items()), 200)
+        result.warnings.append(
+            f"Names that differ only in letter case, and count as two people: {pairs}. {_UNDO}"
+        )
     if had_items and unmatched:
         result.warnings.append(
             f"Ids that match no item of the project, and become items without content: {unmatched:,}. {_UNDO}"

@@ -8,7 +8,7 @@ from pathlib import Path
 from annotation.core.errors import BadInput, NotFound, StorageError
 from annotation.core.wording import counted, file_stamp
 from annotation.workflows.keeping import audit
-from db import files, people, projects, restoring
+from db import files, people, projects, restoring, soundness
 from db.connection import Db, Workspace
 from db.restoring import Later
 
@@ -55,7 +55,7 @@ def _checked(copy: Path, backup: Path) -> Workspace:
     try:
         workspace = files.open_workspace(copy, is_copy=True)
         with workspace.read() as db:
-            if faults := files.faults(db):
+            if faults := soundness.faults(db):
                 raise StorageError(f"{copy} is damaged: {faults[0]}.")
     except StorageError as error:
         cause = str(error).replace(str(copy), str(backup))
