@@ -89,18 +89,18 @@ def combinations(items: Items, columns: Iterable[Texts]) -> NDArray[np.int64]:
 
 
 class TextsBuilder:
-    """Fills a column in batches. Where an item comes twice, the later text holds."""
+    """Fills a column in batches. Where an item comes twice, the later text holds. An empty text is none."""
 
     def __init__(self, length: int) -> None:
-        self._places: dict[str | None, int] = defaultdict(count().__next__, {None: NONE})
+        self._places: dict[str | None, int] = defaultdict(count().__next__, {None: NONE, "": NONE})
         self._codes = no_codes(length)
 
     @property
     def distinct(self) -> int:
-        return len(self._places) - 1
+        return len(self._places) - 2
 
     def add(self, items: Items, texts: Iterable[str | None]) -> None:
         self._codes[items] = np.fromiter(map(self._places.__getitem__, texts), np.int32, len(items))
 
     def build(self) -> Texts:
-        return Texts([name for name in self._places if name is not None], self._codes)
+        return Texts([name for name in self._places if name], self._codes)

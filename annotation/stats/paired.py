@@ -49,7 +49,9 @@ def _limits(table: Floats, heaviest: float, scale: Callable[[Floats], Floats]) -
         some = slice(start, start + _PATTERNS_AT_ONCE)
         totals += random.standard_gamma(counts[some], (DRAWS, len(counts[some]))) @ patterns[some]
     # The added group is as large as that of an average item.
-    a, b = (max(heaviest, float(sizes @ sizes / sizes.sum())) for sizes in (table[:, 1], table[:, 3]))
+    a, b = (
+        max(heaviest, float(np.square(sizes).sum() / sizes.sum())) for sizes in (table[:, 1], table[:, 3])
+    )
     added = random.standard_exponential((DRAWS, 1))
     value = float(gap(table.sum(axis=0)))
     low = float(np.quantile(gap(totals + added * [0, a, b, b]), TAIL))

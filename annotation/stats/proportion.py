@@ -38,5 +38,5 @@ def clustered_proportion(hits: ArrayLike, sizes: ArrayLike, reason: str) -> Figu
     rate = float(np.sum(np.asarray(hits, dtype=np.float64))) / total
     if 1 < rate < 1 + 1e-9:  # fractional hits can add up to a rounding error above their total
         rate = 1.0
-    groups = total**2 / float(weights @ weights)
+    groups = total**2 / float(np.square(weights).sum())
     return Estimate(rate, *clopper_pearson(rate * groups, groups), round(total))

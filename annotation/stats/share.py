@@ -29,6 +29,6 @@ def _quantile(shares: NDArray[np.float64], weights: NDArray[np.float64], level: 
     if not 0 < mean < 1:
         return mean
     errors = (shares - mean) * weights / weights.sum()
-    variance = float(errors @ errors) * len(shares) / (len(shares) + 1)
+    variance = float(np.square(errors).sum()) * len(shares) / (len(shares) + 1)
     size = mean * (1 - mean) / variance - 1
     return float(betaincinv(mean * size, (1 - mean) * size, level))

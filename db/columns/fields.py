@@ -5,7 +5,10 @@ import threading
 from collections import OrderedDict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from types import NoneType
 from typing import Any
+
+import orjson
 
 from annotation.core.columns import Items, Texts, TextsBuilder
 from annotation.core.fields import field_paths, field_value
@@ -21,6 +24,7 @@ _WINDOW = 1000
 _STANDING_IMPORTS = """
     SELECT json_array((SELECT uid FROM workspace), ?1, group_concat(id || ' ' || finished_at))
     FROM imports WHERE project = ?1"""
+_DIGITS_AS_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,8 @@ _surveys_lock = threading.Lock()
 
 
 def survey(db: Db, project: int) -> Survey:
+    if scalar(db, "SELECT 1 FROM due_changes WHERE project = ?", project):
+        return _survey(db, project)
     key = scalar(db, _STANDING_IMPORTS, project)
     found = _surveys.get(key) or _survey(db, project)
     with _surveys_lock:
@@ -85,13 +91,15 @@ def _read(db: Db, project: int, name: str) -> Texts:
 
 def _batches(db: Db, project: int, rows: range) -> Iterator[tuple[Items, list[dict[str, Any]], bool]]:
     """Items, their metadata, and whether any of that may hold an object."""
-    sql = """SELECT group_concat(pk), group_concat(metadata) FROM visible_items
+    sql = """SELECT group_concat(pk), CAST(group_concat(metadata) AS BLOB) FROM visible_items
              WHERE pk BETWEEN :first AND :last AND +project = :project"""
     for pks, joined in windows(db, sql, rows, size=_WINDOW, project=project):
         items = numbers(pks)
-        yield items, json.loads(f"[{joined}]"), joined.count("{") > len(items)
+        # The quicker reader would round a whole number beyond 64 bits.
+        read = json.loads if b"0" * 19 in joined.translate(_DIGITS_AS_ZERO) else orjson.loads
+        yield items, read(b"[%b]" % joined), joined.count(b"{") > len(items)
 
 
 def _as_texts(batch: list[dict[str, Any]], name: str) -> list[str | None]:
     found = [field_value(one, name) for one in batch] if "." in name else [one.get(name) for one in batch]
-    return [(value if type(value) is str else field_text(value)) or None for value in found]
+    return found if set(map(type, found)) <= {str, NoneType} else list(map(field_text, found))

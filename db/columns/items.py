@@ -1,9 +1,9 @@
 """A project's items: which there are, their ids and groups, and their gold."""
 
-import json
 from collections.abc import Iterable
 
 import numpy as np
+import orjson
 
 from annotation.core.columns import Items, Mask, Texts, TextsBuilder, mask_of
 from annotation.core.gold import State
@@ -32,14 +32,15 @@ def ids(db: Db, project: int) -> list[str]:
     found = np.full(rows.stop, "", dtype=object)
     sql = f"SELECT group_concat(pk), json_group_array(id) {_ITEMS}"
     for items, listed in windows(db, sql, rows, project=project):
-        found[numbers(items)] = json.loads(listed)
-    return list(found)
+        found[numbers(items)] = orjson.loads(listed)
+    by_item: list[str] = found.tolist()
+    return by_item
 
 
 def ids_of(db: Db, items: Items) -> list[str]:
     """In the order given."""
     sql = "SELECT json_group_array(i.id) FROM json_each(?) j CROSS JOIN items i ON i.pk = j.value"
-    found: list[str] = json.loads(scalar(db, sql, to_json(items.tolist())))
+    found: list[str] = orjson.loads(scalar(db, sql, to_json(items.tolist())))
     return found
 
 
@@ -62,7 +63,7 @@ def released_gold(db: Db, project: int, release: int, split: Split | None) -> tu
     items, listed, adjudicated = db.execute(sql, [release, split]).fetchone()
     size = length(db, project)
     labels = TextsBuilder(size)
-    labels.add(numbers(items), json.loads(listed))
+    labels.add(numbers(items), orjson.loads(listed))
     return labels.build(), mask_of(numbers(adjudicated), size)
 
 

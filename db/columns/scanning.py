@@ -4,11 +4,11 @@ A pass goes by row number, in windows. That bounds its memory, and lets the serv
 A `+` before a column keeps SQLite from using an index in place of that order.
 """
 
-import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
+import orjson
 from numpy.typing import NDArray
 
 from annotation.core.columns import Texts, TextsBuilder
@@ -48,5 +48,5 @@ def texts(db: Db, sql: str, rows: range, length: int, **parameters: object) -> T
     """`sql` gives `group_concat` of items and `json_group_array` of their texts, as for `windows`."""
     column = TextsBuilder(length)
     for items, listed in windows(db, sql, rows, size=WINDOW, **parameters):
-        column.add(numbers(items), json.loads(listed))
+        column.add(numbers(items), orjson.loads(listed))
     return column.build()

@@ -1,8 +1,7 @@
 """A judge's current verdicts and scores on all items."""
 
-import json
-
 import numpy as np
+import orjson
 from numpy.typing import NDArray
 
 from annotation.core.columns import TextsBuilder
@@ -26,7 +25,7 @@ def said_by(db: Db, project: int, judge: int, question: str) -> Verdicts:
     )
     for pks, listed in windows(db, sql, row_range(db, "verdicts"), judge=judge, question=question):
         items = numbers(pks)
-        labels.add(items, json.loads(listed))
+        labels.add(items, orjson.loads(listed))
         given[items] = True
     return Verdicts(labels.build(), given)
 

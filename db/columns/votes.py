@@ -33,10 +33,8 @@ def on_main_question(db: Db, project: int) -> Votes:
     found = list(windows(db, sql, rows, project=project))
     if not found:
         return Votes(_NOTHING, _NOTHING, _NOTHING.astype(np.int32), [], rows.stop)
-    # Without escaped quotes, the pieces between quotes are by turns a person and a label.
-    joined = [_without_escaped_quotes(votes).removesuffix(b'"]]') for _, votes in found]
-    pieces = pc.split_pattern(pa.array(joined, pa.large_binary()), b'"').flatten().dictionary_encode()
-    distinct, places = pieces.dictionary.to_pylist(), pieces.indices.to_numpy()
+    distinct, places = _between_quotes([votes.removesuffix(b'"]]') for _, votes in found])
+    # They are by turns a person and a label.
     before, person_places = _used(distinct, places[::2])
     labels, codes = _used(distinct, places[1::2])
     people = np.array([int(re.sub(rb"\D", b"", piece)) for piece in before])
@@ -49,6 +47,16 @@ def on_main_question(db: Db, project: int) -> Votes:
         answers=[json.loads(b'"%b"' % label) for label in labels],
         length=rows.stop,
     )
+
+
+def _between_quotes(texts: list[bytes]) -> tuple[list[bytes], NDArray[np.int32]]:
+    """Cuts JSON at the quotes around its strings. Returns the distinct pieces, and each piece's place."""
+    texts = [_without_escaped_quotes(text) for text in texts]
+    # Through buffers, since `pa.array` and `to_numpy` would load pandas.
+    ends = pa.py_buffer(np.cumsum([0, *map(len, texts)], dtype=np.int64))
+    array = pa.Array.from_buffers(pa.large_binary(), len(texts), [None, ends, pa.py_buffer(b"".join(texts))])
+    pieces = pc.split_pattern(array, b'"').flatten().dictionary_encode()
+    return pieces.dictionary.to_pylist(), np.from_dlpack(pieces.indices)
 
 
 def _without_escaped_quotes(text: bytes) -> bytes:

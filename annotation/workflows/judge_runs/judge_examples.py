@@ -69,10 +69,9 @@ def require_clear_of_test(scope: Scope, examples: Sequence[Example]) -> None:
 
 def _candidates(scope: Scope) -> dict[int, Example]:
     db, project = scope.db, scope.project.id
-    allowed, gold = judging.teachable(db, project), states.gold_labels(db, project)
-    pks = [pk for pk, (_, state) in gold.items() if state is State.ADJUDICATED and pk in allowed]
+    pks = states.in_states(db, project, [State.ADJUDICATED])
+    pks = sorted(judging.teachable(db, project).intersection(pks)) if pks else []
+    gold = {pk: state.label or "" for pk, state in states.of_items(db, pks).items()}
     finals = {pk: history.adjudication for pk, history in labels.histories(db, project, pks).items()}
     reasons = {pk: final.reason for pk, final in finals.items() if final}
-    return {
-        row.pk: Example(row.id, gold[row.pk][0], reasons.get(row.pk, "")) for row in items.by_pks(db, pks)
-    }
+    return {row.pk: Example(row.id, gold[row.pk], reasons.get(row.pk, "")) for row in items.by_pks(db, pks)}
