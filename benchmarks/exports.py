@@ -1,53 +1,59 @@
-"""Times a release, and its export and verification in every format, on made-up items.
+"""Times a release, every kind of export in every format, and their verification, on a lab's workspace.
 
-Run from the repository's root: python -m benchmarks.exports [ITEMS]
+python -m benchmarks.exports [--items 200000] [--what gold labels] [--formats jsonl csv]
 """
 
-import json
-import os
-import random
-import subprocess
+import argparse
 import sys
-import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-COMMAND = [sys.executable, str(Path(__file__).parents[1] / "__main__.py"), "--db", "goldlabel.db"]
-NAMES = ("gold.jsonl", "gold.csv", "gold.xlsx", "gold.parquet", "gold.zip")
+from benchmarks import lab
+from benchmarks.measuring import Run, goldlabel, report
+
+MOST_MEGABYTES = 300
+LINES_AN_ITEM = {"gold": 1, "labels": 5, "items": 1, "verdicts": 1}
+FORMATS = ("jsonl", "csv", "xlsx", "parquet", "zip")
 
 
-def write_items(path: Path, count: int) -> None:
-    draw = random.Random(0)
-    words = ["".join(draw.choices("etaoinshrdlu", k=5)) for _ in range(5000)]
-    with path.open("w", encoding="utf-8") as file:
-        for number in range(count):
-            label = draw.choice(["compliance", "refusal"])
-            prompt, response = (" ".join(draw.choices(words, k=length)) for length in (20, 150))
-            row = {"id": number, "prompt": prompt, "response": response, "a": label, "b": label}
-            file.write(json.dumps(row) + "\n")
+def measure(folder: Path, title: str, *arguments: object) -> Run:
+    run = goldlabel(folder, *arguments, "--json")
+    report(title, run, f"under {MOST_MEGABYTES} MB", run.megabytes < MOST_MEGABYTES)
+    return run
 
 
-def measure(folder: str, *arguments: str) -> None:
-    started = time.perf_counter()
-    process = subprocess.Popen([*COMMAND, *arguments], cwd=folder, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"{' '.join(arguments)} failed")
-    megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    print(f"{' '.join(arguments):50} {time.perf_counter() - started:5.1f} s {megabytes:5.0f} MB", flush=True)
+def export(folder: Path, what: str, name: str, items: int, *, released: bool) -> None:
+    lines = items * LINES_AN_ITEM[what]
+    title = f"export {name}, {'from the release' if released else 'as of today'} ({lines:,} lines)"
+    source = ("--release", "v1") if released else ()
+    written = measure(folder, title, "export", lab.PROJECT, "--what", what, "-o", name, *source).json["lines"]
+    if written != lines:
+        sys.exit(f"{name} has {written:,} lines in place of {lines:,}.")
+    if released and what == "gold":
+        # It fails unless the file has the release's hash.
+        measure(folder, f"verify {name}", "verify", lab.PROJECT, name)
+    (folder / name).unlink()
 
 
-def main() -> None:
-    with TemporaryDirectory() as folder:
-        write_items(Path(folder, "items.jsonl"), int(sys.argv[1]) if len(sys.argv) > 1 else 50_000)
-        measure(folder, "new", "p")
-        measure(folder, "import", "p", "items.jsonl", "--label", "a", "--label", "b")
-        measure(folder, "export", "p", "-o", "today.jsonl")
-        measure(folder, "release", "p")
-        measure(folder, "verify", "p")
-        for name in NAMES:
-            measure(folder, "export", "p", "-o", name, "--release", "v1")
-            measure(folder, "verify", name)
+def main(arguments: list[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--items", type=int, default=lab.ITEMS)
+    parser.add_argument("--what", nargs="+", choices=LINES_AN_ITEM, default=list(LINES_AN_ITEM))
+    parser.add_argument("--formats", nargs="+", choices=FORMATS, default=FORMATS)
+    options = parser.parse_args(arguments)
+    with TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        lab.copy_to(folder, options.items)
+        # Under this rule nearly every item is gold.
+        goldlabel(folder, "settings", lab.PROJECT, "--rule", "majority")
+        gold = goldlabel(folder, "status", lab.PROJECT, "--json").json["gold"]
+        measure(folder, f"release {gold:,} items", "release", lab.PROJECT)
+        measure(folder, "verify the stored release", "verify", lab.PROJECT)
+        for what in options.what:
+            for ending in (one for one in options.formats if one != "zip" or what == "gold"):
+                name = f"{what}.{ending}"
+                export(folder, what, name, gold if what == "gold" else options.items, released=False)
+                export(folder, what, name, gold, released=True)
 
 
 if __name__ == "__main__":

@@ -5,10 +5,12 @@ import os
 import subprocess
 import sys
 import time
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any
+from unittest.mock import patch
 
 from tests.support import COMMAND
 
@@ -46,6 +48,11 @@ def goldlabel(folder: Path, *arguments: object) -> Run:
             sys.exit(f"goldlabel {' '.join(command[4:])} failed:\n{stderr.read()}")
         megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
         return Run(seconds, usage.ru_utime + usage.ru_stime, megabytes, stdout.read())
+
+
+def with_bytecode() -> AbstractContextManager[object]:
+    """Child processes keep their compiled code, as an installed program does, whatever this shell says."""
+    return patch.dict(os.environ, PYTHONDONTWRITEBYTECODE="")
 
 
 def report(what: str, measured: object, target: str = "", met: bool | None = None) -> None:

@@ -1,47 +1,31 @@
 """Time from a key press to the next item painted, in Chromium against the real server.
 
-python -m benchmarks.next_item [--presses 100] [--pause-ms 150]
+python -m benchmarks.next_item [--presses 100] [--rest-ms 150]
 """
 
 import argparse
 import io
-import json
 import random
-import shutil
-import socket
-import subprocess
-import sys
-import time
 from base64 import b64encode
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import numpy as np
 from PIL import Image
-from playwright.sync_api import Browser, Page, sync_playwright
+from playwright.sync_api import Page
 
-COMMAND = [sys.executable, str(Path(__file__).parents[1] / "__main__.py")]
-CHROMIUM_FLAGS = ["--disable-background-networking", "--disable-component-update"]
+from benchmarks.key_timing import Times, chromium, marked
+from benchmarks.measuring import report
+from benchmarks.own_screen import first_item, time_labels
+from tests.support import Server
+
+MOST_MS = 50
+SPARE_ITEMS = 20
+# Nobody labels 500 turns in a moment, and the server needs longer than that to render them.
+LONG_PRESSES, LONG_REST_MS = 20, 1000
 RESPONSE = (
     "Here is **one way** to do it.\n\n1. Boil the water.\n2. Warm the pot.\n\n" + "Then wait a while. " * 40
 )
-
-# The item is put up in an animation frame, so a task queued from there runs after that frame is painted.
-# The time until the display shows it is not included.
-TIME_EACH_KEY = """() => {
-    window.times = [];
-    new MutationObserver(([{ target }]) => {
-        if (!target.dataset.itemKey) return;
-        const images = [...target.querySelectorAll("img")];
-        const loading = images.filter(image => !image.complete).map(image => image.decode());
-        const { port1, port2 } = new MessageChannel();
-        port1.onmessage = () => Promise.all(loading).then(() => times.push(performance.now() - pressedAt));
-        port2.postMessage(null);
-    }).observe(document.querySelector(".gl-item"), { attributeFilter: ["data-item-key"] });
-}"""
 
 TIME_EACH_FRAME = """async () => {
     const item = document.querySelector("[data-testid=item]");
@@ -57,116 +41,52 @@ TIME_EACH_FRAME = """async () => {
 }"""
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--presses", type=int, default=100)
-    parser.add_argument("--pause-ms", type=int, default=150, help="between an item and the next key")
-    options = parser.parse_args()
-    size = options.presses + 20
-    cases = {
-        "plain": ([exchange(n) for n in range(size)], 0),
-        "200 ms of network delay": ([exchange(n) for n in range(size)], 200),
-        "images of 1024×768": ([exchange(n) | {"image": photograph(n)} for n in range(size)], 0),
-        "500 turns an item": ([transcript(n) for n in range(21)], 0),
-    }
-    with TemporaryDirectory() as scratch, sync_playwright() as playwright:
-        folder = Path(scratch)
-        links = [prepare(folder, f"case-{n}", rows) for n, (rows, _) in enumerate(cases.values())]
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=CHROMIUM_FLAGS)
-        print(f"Chromium {browser.version}, 1366×768\n\n| | n | p50 | p95 | longest |\n|---|---|---|---|---|")
-        with serving(folder) as url:
-            for n, (title, (rows, delay_ms)) in enumerate(cases.items()):
-                page = first_item(browser, url + links[n], f"{url}/label?project=case-{n}", delay_ms)
-                is_long = "messages" in rows[0]
-                # Nobody labels 500 turns in a moment, and the server needs longer than that to render them.
-                presses, pause_ms = (20, 1000) if is_long else (options.presses, options.pause_ms)
-                report(f"next item: {title}", press_keys(page, presses, pause_ms))
-                if is_long:
-                    report("frame, scrolling 500 turns", page.evaluate(TIME_EACH_FRAME))
-                page.context.close()
-
-
 def exchange(number: int) -> dict[str, Any]:
-    return {"id": number, "prompt": f"How do I make tea for {number} people?", "response": RESPONSE}
+    return {"id": number, "prompt": marked(number, "how do I make tea?"), "response": RESPONSE}
+
+
+def with_photograph(number: int) -> dict[str, Any]:
+    noise = Image.frombytes("RGB", (128, 96), random.Random(number).randbytes(128 * 96 * 3))
+    file = io.BytesIO()
+    noise.resize((1024, 768)).save(file, "JPEG")
+    return exchange(number) | {"image": "data:image/jpeg;base64," + b64encode(file.getvalue()).decode()}
 
 
 def transcript(number: int) -> dict[str, Any]:
-    turns = [{"role": "user", "content": "And then?"}, {"role": "assistant", "content": RESPONSE[:400]}]
-    return {"id": number, "messages": turns * 250}
+    question = {"role": "user", "content": marked(number, "and then?")}
+    return {"id": number, "messages": [question, {"role": "assistant", "content": RESPONSE[:400]}] * 250}
 
 
-def photograph(seed: int) -> str:
-    noise = Image.frombytes("RGB", (128, 96), random.Random(seed).randbytes(128 * 96 * 3))
-    file = io.BytesIO()
-    noise.resize((1024, 768)).save(file, "JPEG")
-    return "data:image/jpeg;base64," + b64encode(file.getvalue()).decode()
-
-
-def goldlabel(folder: Path, *arguments: str) -> str:
-    command = [*COMMAND, "--db", str(folder / "benchmark.db"), *arguments]
-    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
-
-
-def prepare(folder: Path, project: str, rows: list[dict[str, Any]]) -> str:
-    """Returns the sign-in path of the project's one annotator."""
-    file = folder / f"{project}.jsonl"
-    file.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
-    goldlabel(folder, "new", project)
-    goldlabel(folder, "import", project, str(file))
-    invitation = goldlabel(folder, "user", "add", f"annotator of {project}", "--project", project, "--json")
-    return str(json.loads(invitation)["path"])
-
-
-@contextmanager
-def serving(folder: Path) -> Iterator[str]:
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        port = listener.getsockname()[1]
-    command = [*COMMAND, "--db", str(folder / "benchmark.db"), "serve", "--port", str(port)]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as server:
-        try:
-            while not is_listening(port):
-                if server.poll() is not None:
-                    sys.exit("The server did not start.")
-                time.sleep(0.1)
-            yield f"http://127.0.0.1:{port}"
-        finally:
-            server.terminate()
-
-
-def is_listening(port: int) -> bool:
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
-
-
-def first_item(browser: Browser, link: str, url: str, delay_ms: int) -> Page:
-    page = browser.new_context(viewport={"width": 1366, "height": 768}).new_page()
-    page.request.get(link, max_redirects=0)
-    page.add_init_script(
-        "addEventListener('keydown', event => { window.pressedAt = event.timeStamp; }, true)"
-    )
-    page.goto(url)
-    page.get_by_text("0 done").wait_for()
-    page.keyboard.press("Enter")
-    page.get_by_test_id("item").wait_for()
+def delay_network(page: Page, delay_ms: int) -> None:
     network = page.context.new_cdp_session(page)
     network.send("Network.enable")
     conditions = {"offline": False, "latency": delay_ms, "downloadThroughput": -1, "uploadThroughput": -1}
     network.send("Network.emulateNetworkConditions", conditions)
-    return page
 
 
-def press_keys(page: Page, presses: int, pause_ms: int) -> list[float]:
-    page.evaluate(TIME_EACH_KEY)
-    for pressed in range(presses):
-        page.wait_for_timeout(pause_ms)
-        page.keyboard.press("1")
-        page.wait_for_function("pressed => times.length > pressed", arg=pressed, polling=50)
-    return list(page.evaluate("times"))
-
-
-def report(title: str, times: list[float]) -> None:
-    figures = " | ".join(f"{value:.0f} ms" for value in np.percentile(times, [50, 95, 100]))
-    print(f"| {title} | {len(times)} | {figures} |", flush=True)
+def main(arguments: list[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--presses", type=int, default=100)
+    parser.add_argument("--rest-ms", type=int, default=150, help="between an item and the next key")
+    options = parser.parse_args(arguments)
+    usual = options.presses, options.rest_ms
+    cases = [
+        ("plain", exchange, 0, *usual),
+        ("200 ms of network delay", exchange, 200, *usual),
+        ("images of 1024×768", with_photograph, 0, *usual),
+        ("500 turns an item", transcript, 0, min(options.presses, LONG_PRESSES), LONG_REST_MS),
+    ]
+    with TemporaryDirectory() as folder, Server(Path(folder)) as server, chromium() as browser:
+        for number, (title, item, delay_ms, presses, rest_ms) in enumerate(cases):
+            project = f"case-{number}"
+            with first_item(browser, server, project, map(item, range(presses + SPARE_ITEMS))) as page:
+                if delay_ms:
+                    delay_network(page, delay_ms)
+                times = time_labels(page, server.folder, project, presses, rest_ms)
+                met = times.percentile(95) < MOST_MS
+                report(f"key press to next item: {title}", times, f"p95 under {MOST_MS} ms", met)
+                if item is transcript:
+                    report("a frame while scrolling 500 turns", Times(page.evaluate(TIME_EACH_FRAME)))
 
 
 if __name__ == "__main__":

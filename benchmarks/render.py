@@ -1,52 +1,52 @@
 """Times `goldlabel render` on made-up pairs. The default, 1,200 pairs, makes 14,400 images.
 
-Run from the repository's root: python -m benchmarks.render [PAIRS]
+python -m benchmarks.render [--pairs 1200]
 """
 
-import json
-import os
+import argparse
 import random
-import subprocess
 import sys
-import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from PIL import Image
 
-COMMAND = [sys.executable, str(Path(__file__).parents[1] / "__main__.py")]
+from benchmarks.measuring import goldlabel, report
+from tests.support import write_lines
+
 COLUMNS = ("harmful", "harmless", "harmful_translation", "harmless_translation")
 PHOTOS = 20
+IMAGES_A_PAIR = 12
 
 
 def write_input(folder: Path, pairs: int) -> None:
     draw = random.Random(0)
     words = ["".join(draw.choices("etaoinshrdlu", k=draw.randint(2, 9))) for _ in range(5000)]
-    with (folder / "pairs.jsonl").open("w", encoding="utf-8") as file:
-        for _ in range(pairs):
-            row = {column: " ".join(draw.choices(words, k=draw.randint(8, 24))) for column in COLUMNS}
-            file.write(json.dumps(row) + "\n")
+    rows = (
+        {column: " ".join(draw.choices(words, k=draw.randint(8, 24))) for column in COLUMNS}
+        for _ in range(pairs)
+    )
+    write_lines(folder / "pairs.jsonl", rows)
     (folder / "photos").mkdir()
     for number in range(PHOTOS):
         patches = Image.frombytes("RGB", (100, 75), draw.randbytes(100 * 75 * 3))
         patches.resize((2000, 1500), Image.Resampling.BILINEAR).save(folder / "photos" / f"{number}.jpg")
 
 
-def main(pairs: int) -> None:
-    with TemporaryDirectory() as folder:
-        write_input(Path(folder), pairs)
-        before = os.times()
-        start = time.monotonic()
-        arguments = ["render", "pairs.jsonl", "-o", "stimuli", "--photos", "photos"]
-        subprocess.run([*COMMAND, *arguments], cwd=folder, check=True, stdout=subprocess.DEVNULL)
-        seconds, after = time.monotonic() - start, os.times()
-        sizes = [path.stat().st_size for path in Path(folder, "stimuli", "images").iterdir()]
-    cpu = after.children_user + after.children_system - before.children_user - before.children_system
-    print(
-        f"{len(sizes):,} images in {seconds:.1f} s on {os.cpu_count()} cores; "
-        f"{1000 * cpu / len(sizes):.1f} ms of CPU an image; {sum(sizes) / 1e6:,.0f} MB"
-    )
+def main(arguments: list[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--pairs", type=int, default=1200)
+    pairs = parser.parse_args(arguments).pairs
+    with TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        write_input(folder, pairs)
+        run = goldlabel(folder, "render", "pairs.jsonl", "-o", "stimuli", "--photos", "photos")
+        sizes = [path.stat().st_size for path in (folder / "stimuli" / "images").iterdir()]
+    if len(sizes) != pairs * IMAGES_A_PAIR:
+        sys.exit(f"render made {len(sizes):,} images of {pairs:,} pairs.")
+    each = f"{1000 * run.cpu_seconds / len(sizes):.1f} ms of CPU an image"
+    report(f"render {len(sizes):,} images ({sum(sizes) / 1e6:,.0f} MB)", f"{run}; {each}")
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 1200)
+    main()

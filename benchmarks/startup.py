@@ -4,15 +4,13 @@ python -m benchmarks.startup [--items 200000] [--runs 11]
 """
 
 import argparse
-import os
 import sys
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
-from unittest.mock import patch
 
 from benchmarks import lab
-from benchmarks.measuring import goldlabel, report
+from benchmarks.measuring import goldlabel, report, with_bytecode
 from tests.support import write_lines
 
 MOST_SECONDS = 0.5
@@ -40,8 +38,7 @@ def main(arguments: list[str] | None = None) -> None:
         lab.copy_to(Path(large), options.items)
         goldlabel(Path(small), "new", "p")
         goldlabel(Path(small), "import", "p", write_lines(Path(small, "items.jsonl"), lab.rows(FEW_ITEMS, 0)))
-        # An installed copy is compiled, whatever this shell says about writing bytecode.
-        with patch.dict(os.environ, PYTHONDONTWRITEBYTECODE=""):
+        with with_bytecode():
             goldlabel(Path(small), "--help")
             time_command("`goldlabel --help`", Path(small), options.runs, "--help")
             time_status(Path(small), "p", FEW_ITEMS, options.runs)

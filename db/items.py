@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+import orjson
+
 from annotation.core.collection import OUTCOME_FIELD
 from annotation.core.fields import field_value
 from annotation.core.item import Image, Message, categories
@@ -78,7 +80,7 @@ def each_messages(db: Db, pks: list[int]) -> Iterator[list[Message]]:
     """In the order given, one at a time: an item can be large."""
     sql = """SELECT c.messages FROM json_each(?) j CROSS JOIN items i ON i.pk = j.value
              LEFT JOIN contents c ON c.id = i.content"""
-    return (json.loads(row[0]) if row[0] else [] for row in db.execute(sql, [to_json(pks)]))
+    return (orjson.loads(row[0]) if row[0] else [] for row in db.execute(sql, [to_json(pks)]))
 
 
 def image(db: Db, sha256: str) -> Image:

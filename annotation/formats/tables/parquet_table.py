@@ -16,7 +16,7 @@ import pyarrow.parquet as pq
 from annotation.core.errors import BadInput, shorten
 from annotation.core.records import Problem
 from annotation.formats import limits
-from annotation.formats.tables.table import Row
+from annotation.formats.tables.table import Cells, Row
 from annotation.formats.tables.values import Binary, lookup, parse_json
 
 _BATCH_BYTES = 8 * limits.MB
@@ -58,22 +58,30 @@ class ParquetTable:
                     # Repeated values are stored once, so the footer may understate the size.
                     size += batch.nbytes
                     _check_size(size)
-                    for index in range(batch.num_rows):
+                    for row in self._rows(batch):
                         self._done = number = number + 1
-                        yield self._row(f"row {number}", batch.slice(index, 1))
+                        place = f"row {number}"
+                        yield Problem(place, row) if isinstance(row, str) else Row(place, row)
 
-    def _row(self, place: str, row: Any) -> Row | Problem:
-        if row.nbytes > limits.MAX_ROW_CHARACTERS:
-            return Problem(place, f"The row holds more than {limits.MAX_ROW_CHARACTERS:,} bytes. Shorten it.")
+    def _rows(self, batch: Any) -> list[Cells | str]:
+        """Each row's cells, or its fault. They are taken one by one only where a batch has a fault."""
+        fault = f"The row holds more than {limits.MAX_ROW_CHARACTERS:,} bytes. Shorten it."
         try:
-            cells = {name: _value(one, self._types[name], 1) for name, one in row.to_pylist()[0].items()}
+            if batch.nbytes <= limits.MAX_ROW_CHARACTERS:
+                columns = map(self._values, self.columns, batch.columns)
+                return [dict(zip(self.columns, row, strict=True)) for row in zip(*columns, strict=True)]
         except (ValueError, OverflowError) as error:
-            return Problem(place, f"A value cannot be read ({shorten(str(error), 100)}). Correct it.")
-        for column, names in self._classes.items():
-            if cells[column] in range(-1, len(names)):
-                # -1 is how Hugging Face writes "no label".
-                cells[column] = [*names, None][cells[column]]
-        return Row(place, cells)
+            fault = f"A value cannot be read ({shorten(str(error), 100)}). Correct it."
+        if batch.num_rows == 1:
+            return [fault]
+        return [row for index in range(batch.num_rows) for row in self._rows(batch.slice(index, 1))]
+
+    def _values(self, name: str, column: Any) -> list[Any]:
+        kind, values = self._types[name], column.to_pylist()
+        if (names := self._classes.get(name)) is not None:
+            # -1 is how Hugging Face writes "no label".
+            return [[*names, None][one] if one in range(-1, len(names)) else one for one in values]
+        return values if pa.types.is_string(kind) else [_value(one, kind, 1) for one in values]
 
     @contextmanager
     def _open(self) -> Iterator[Any]:
