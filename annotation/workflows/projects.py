@@ -6,7 +6,7 @@ from typing import Any
 
 from annotation.core.audit import changes as differences
 from annotation.core.errors import BadInput, NotFound, choices
-from annotation.core.people import Role, checked_name
+from annotation.core.people import Role, checked_name, lookalikes
 from annotation.core.project import Project, Settings
 from annotation.core.rubric import Rubric
 from annotation.workflows.access import (
