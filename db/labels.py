@@ -152,7 +152,7 @@ def items_labelled_by(db: Db, project: int, person: int) -> list[int]:
 
 def reopened(db: Db, project: int, before: float | None = None) -> set[int]:
     """The items that were ever sent back to adjudication; with `before`, up to that time."""
-    sql = """SELECT a.item FROM adjudications a JOIN items i ON i.pk = a.item
+    sql = """SELECT a.item FROM adjudications a CROSS JOIN items i ON i.pk = a.item
              WHERE a.reopens AND i.project = ? AND a.created_at <= coalesce(?, a.created_at)"""
     return {row[0] for row in db.execute(sql, [project, before])}
 
