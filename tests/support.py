@@ -88,6 +88,12 @@ class Server:
         self.kill()
         raise RuntimeError(f"The server did not start:\n{self.output}")
 
+    def terminate(self) -> int:
+        """As a service manager stops it. Returns the exit status."""
+        assert self._process
+        self._process.terminate()
+        return self._process.wait(START_SECONDS)
+
     def kill(self) -> None:
         assert self._process
         self._process.kill()

@@ -33,6 +33,8 @@ _PUBLIC_FOLDERS = (LINK_PATH, "/demo/", "/static/", "/web/")
 _PUBLIC_PATHS = ("/signout", HEALTH_PATH, "/_stcore/health")
 # Downloads, uploads and server figures. Streamlit itself would serve them to anybody.
 _FOR_ADMINS = ("/media/", "/_stcore/metrics", "/_stcore/upload_file/")
+# Streamlit's own sign-in, its interface for agents, and other people's components.
+_UNUSED = ("/auth/", "/oauth2callback", "/_stcore/agent/", "/component/", "/_stcore/bidi-components/")
 # What is behind the gate might resolve these, and so reach another path than the one that was admitted.
 _AMBIGUOUS = re.compile(r"//|/\.\.?(/|$)|[\\\x00-\x1f]")
 _NO_PAGE = "There is no such page."
@@ -104,7 +106,7 @@ async def _admit(connection: HTTPConnection, path: str) -> None:
     if path == HEALTH_PATH:
         return
     _require_own_address(connection)
-    if _AMBIGUOUS.search(path):
+    if _AMBIGUOUS.search(path) or path.startswith(_UNUSED):
         raise NotFound(_NO_PAGE)
     # The worker looks a call's sign-in up itself.
     if not _is_public(path) and not (path in CALL_PATHS and connection.scope.get("method") == "POST"):
