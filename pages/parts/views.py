@@ -7,7 +7,8 @@ from annotation.core.judge import Quote
 from annotation.core.project import Project
 from annotation.workflows.labelling.cards import Card
 from pages.parts.colours import label_colour
-from pages.parts.markup import markdown_html, messages_json
+from pages.parts.markup.markdown import markdown_html
+from pages.parts.markup.messages import messages_json
 
 
 def rubric_json(project: Project) -> dict[str, Any]:

@@ -7,7 +7,8 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from annotation.core.item import text_message
-from pages.parts.markup import markdown_html, messages_json
+from pages.parts.markup.markdown import markdown_html
+from pages.parts.markup.messages import messages_json
 
 
 class Rendered(HTMLParser):
