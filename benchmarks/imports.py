@@ -15,7 +15,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from benchmarks import lab
-from benchmarks.measuring import Run, goldlabel, report
+from benchmarks.measuring import Run, goldlabel, report, with_bytecode
 from tests.support import write_lines
 
 Rows = Iterable[dict[str, Any]]
@@ -157,12 +157,15 @@ def main() -> None:
     cases = [*SHAPES, "changes"]
     parser.add_argument("--only", nargs="*", choices=cases, default=cases, help="besides the plain items")
     options = parser.parse_args()
-    report(f"import of {options.plain:,} plain items", timed_import(plain, options.plain, 0))
-    for case in options.only:
-        if case in SHAPES:
-            measure_shape(case, options.items)
-        else:
-            measure_changes(options.items)
+    with with_bytecode():
+        # The first run compiles the modules.
+        timed_import(plain, 1, 0)
+        report(f"import of {options.plain:,} plain items", timed_import(plain, options.plain, 0))
+        for case in options.only:
+            if case in SHAPES:
+                measure_shape(case, options.items)
+            else:
+                measure_changes(options.items)
 
 
 if __name__ == "__main__":

@@ -1,11 +1,8 @@
 """import, export."""
 
 import os
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
@@ -18,16 +15,13 @@ from annotation.cli.common import (
     owner,
     pairs,
     print_json,
-    printable,
     say,
     tell,
     warn,
 )
+from annotation.cli.progress import shown_progress
 from annotation.core.records import LabelledBy, Mapping, Source
 from annotation.core.wording import counted
-
-if TYPE_CHECKING:
-    from annotation.workflows.imports.importing import Progress
 
 app = typer.Typer()
 
@@ -105,7 +99,7 @@ def import_files(
         fetch_urls=fetch_urls,
     )
     sources = [Source(path, str(path), path.absolute().parent) for path in paths]
-    with _progress_bar() as progress:
+    with shown_progress() as progress:
         done = importing.import_files(
             owner(), project, sources, mapping, labelled_by, dry_run=dry_run, progress=progress
         )
@@ -161,8 +155,8 @@ def export(
         owner(), project, what, Path(output), release, split, names=names, as_folder=as_folder
     )
     name_the_release(release, written.release)
-    if what == "gold" and (written.open_disputes or written.pending):
-        left_out = f"{written.open_disputes:,} disputed and {written.pending:,} pending"
+    if what == "gold" and (written.disputed or written.pending):
+        left_out = f"{written.disputed:,} disputed and {written.pending:,} pending"
         warn([f"Not gold {'at the release' if written.release else 'yet'}, and so left out: {left_out}."])
     if as_json:
         print_json(written)
@@ -170,17 +164,3 @@ def export(
         say(f"Wrote {what} to {output}: {counted(written.lines, 'record')}.")
         if written.sha256:
             say(f"SHA-256 of its content: {written.sha256}")
-
-
-@contextmanager
-def _progress_bar() -> Iterator["Progress"]:
-    if not sys.stderr.isatty():
-        yield lambda stage, fraction: None
-        return
-    from rich import progress as bars
-    from rich.console import Console
-
-    columns = bars.TextColumn("{task.description}", markup=False), bars.BarColumn(), bars.TaskProgressColumn()
-    with bars.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task("Reading", total=1)
-        yield lambda stage, fraction: bar.update(task, description=printable(stage), completed=fraction)

@@ -20,6 +20,7 @@ def shown_progress() -> Iterator[Callable[[str, float], None]]:
         columns = (
             bars.TextColumn("{task.description}", markup=False),
             bars.BarColumn(),
+            bars.TaskProgressColumn(),
             bars.TimeRemainingColumn(),
         )
         with bars.Progress(*columns, console=Console(stderr=True), transient=True) as bar:

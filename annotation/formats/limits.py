@@ -3,6 +3,8 @@
 MB = 1_000_000
 
 MAX_FILE_BYTES = 4_000 * MB  # before and after unpacking
+# Beyond the first bytes, so that a file made to fill the disk is refused at once.
+MAX_PACKING_RATIO, FREELY_UNPACKED_BYTES = 500, 100 * MB
 MAX_UNSTREAMED_BYTES = 200 * MB  # .xls and .ods, which are read whole
 MAX_ROW_CHARACTERS = 64 * MB
 MAX_COLUMNS = 10_000

@@ -97,6 +97,14 @@ def test_a_small_file_that_unpacks_past_the_limit_is_refused(read, monkeypatch, 
         read(pack(bytes(200_000)))
 
 
+@pytest.mark.parametrize("pack", [gzip.compress, zstd.compress, bz2.compress, lzma.compress])
+def test_a_file_that_swells_is_refused_long_before_the_limit(read, monkeypatch, pack):
+    monkeypatch.setattr(limits, "FREELY_UNPACKED_BYTES", 10)
+    assert read(pack(CSV)).items
+    with pytest.raises(BadInput, match="more than 500 times its size"):
+        read(pack(bytes(2_000_000)))
+
+
 def test_nothing_unpacked_is_left_behind(read, tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     read(gzip.compress(CSV))

@@ -63,6 +63,27 @@ def test_content_that_may_have_been_missed_is_pointed_out(read):
     assert "No column was taken as the response" in read("prompt,reply\np,r\n").notes
 
 
+def test_long_form_keeps_neighbouring_rows_apart_that_differ_in_anything_but_the_label(read):
+    rows = [{"id": one, "prompt": "p", "who": "r1", "l": "refusal"} for one in (1, 1.0, True, "x", "x")]
+    rows[-1] |= {"who": "r2", "j": "refusal"}
+    result = read(rows, annotator="who", labels=["l"], judges={"j": "j"})
+    assert result.ids == ["1", "1.0", "true", "x", "x"]
+    assert [len(record.verdicts) for record in result.records] == [0, 0, 0, 0, 1]
+    by_person = read("prompt,who,l\np,r1,refusal\np,r2,refusal\n", annotator="who", labels=["l"], id="who")
+    assert by_person.ids == ["r1", "r2"]
+
+
+def test_a_large_teams_labels_come_in_the_order_of_the_columns(read):
+    rows = [{"prompt": "p", f"r{n}": "refusal"} for n in range(6)]
+    rows.append({"prompt": "p", "r5": "compliance", "r0": "", "x": {"r": "None"}, "r2": "refusal"})
+    votes = read(rows, labels=["x.r", "r*"]).records[-1].votes
+    assert [(vote.annotator, vote.answers["outcome"]) for vote in votes] == [
+        ("x.r", "None"),
+        ("r2", "refusal"),
+        ("r5", "compliance"),
+    ]
+
+
 def test_long_form_names_the_person_and_keeps_them_out_of_the_item(read):
     result = read("prompt,who,l\np,r1,refusal\np,0,None\np,r3,\np,,refusal\n", annotator="who", labels=["l"])
     assert [record.votes for record in result.records] == [

@@ -52,8 +52,8 @@ class LabelReader:
         named_in = self.mapping.annotator
         for column in self._filled_columns(cells):
             person = as_text(lookup(cells, named_in)).strip() if named_in else column
-            value = lookup(cells, column)
-            if self.question.labels and _is_short_text(value):
+            value = cells[column] if column in cells else lookup(cells, column)
+            if isinstance(value, str) and len(value) < _SHORT and self.question.labels:
                 vote = self._usual_vote(person, value, column)
             else:
                 vote = self._vote(person, value, column, messages)
@@ -68,11 +68,11 @@ class LabelReader:
     def verdicts(self, cells: Cells) -> list[Verdict]:
         judges, scores = self.mapping.judges, self.mapping.scores
         verdicts = []
-        for judge in {**judges, **scores}:
+        for judge in judges | scores:
             said = lookup(cells, judges[judge]) if judge in judges else None
             score = read_score(lookup(cells, scores[judge]), scores[judge]) if judge in scores else None
             if not is_blank(said):
-                if _is_short_text(said):
+                if isinstance(said, str) and len(said) < _SHORT:
                     label = self._usual_verdict(said, judges[judge])
                 else:
                     label = self.verdict_label(self.question, said, judges[judge])
@@ -119,9 +119,9 @@ class LabelReader:
 
     def _filled_columns(self, cells: Cells) -> list[str]:
         """The label columns that may hold something in this row. Of a large team's, few do."""
-        if not self._places:
-            return []
-        filled = {column for column, value in cells.items() if column in self._places and value != ""}
+        if len(self._places) <= len(cells):
+            return [column for column in self._places if cells.get(column) != ""]
+        filled = cells.keys() & self._places.keys()
         return sorted(filled | self._paths, key=self._places.__getitem__)
 
     def _vote(
@@ -172,10 +172,6 @@ class LabelReader:
         for key in meant:
             if fold(self._meanings.setdefault(key, label)) != fold(label):
                 raise BadInput(f"--map gives {value!r} two meanings. Keep one.")
-
-
-def _is_short_text(value: object) -> bool:
-    return isinstance(value, str) and len(value) < _SHORT
 
 
 def _key(text: str) -> str:

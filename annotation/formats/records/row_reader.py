@@ -1,7 +1,9 @@
 """One row as one record, under a resolved mapping."""
 
+from dataclasses import replace
+
 from annotation.core.errors import BadInput, shorten
-from annotation.core.item import Image, Item, Message, digest
+from annotation.core.item import Item, Message, digest
 from annotation.core.records import NO_GROUNDS, Mapping, Record
 from annotation.formats.limits import MAX_ID_LENGTH
 from annotation.formats.records.content import read_content
@@ -9,10 +11,11 @@ from annotation.formats.records.conversations import read_conversation
 from annotation.formats.records.image_files import ImageFiles
 from annotation.formats.records.images import ItemImages
 from annotation.formats.records.labels import LabelReader
-from annotation.formats.records.mapping import PLACEHOLDER, content_columns, taken_columns
+from annotation.formats.records.mapping import PLACEHOLDER, taken_columns
 from annotation.formats.records.own_export import OwnExport
 from annotation.formats.tables.table import Cells, Row, Table
 from annotation.formats.tables.values import MISSING, as_text, is_blank, lookup, plain, without
+from annotation.formats.tools.tool_table import ToolTable
 
 _HASH_LENGTH = 16
 
@@ -30,15 +33,35 @@ class RowReader:
         self._taken_paths = sorted(taken.difference(table.columns))
         self._taken = taken
         self.metadata_columns = [column for column in table.columns if column not in taken]
-        self._item_columns = _item_columns(table, mapping) if mapping.annotator and not own else []
-        self._last: tuple[list[object], tuple[Item, list[Image]]] | None = None
+        is_long_form = mapping.annotator and not own and not isinstance(table, ToolTable)
+        self._shared_columns = _shared_columns(table, mapping) if is_long_form else []
+        self._last: tuple[list[object], Record] | None = None
 
     def record(self, row: Row) -> Record:
         """Raises BadInput for a row that cannot be imported."""
+        if not self._shared_columns:
+            return self._whole_record(row)
+        # In the long form an item's rows tend to follow one another, and to differ only in the label.
+        shared: list[object] = [row.cells.get(column, MISSING) for column in self._shared_columns]
+        if not self._text_only:
+            shared = [_as_written(value) for value in shared]
+        if self._last and self._last[0] == shared:
+            first = self._last[1]
+            return Record(
+                row.place, first.item, first.images, self._labels.votes(row.cells, first.item.messages)
+            )
+        self._last = shared, self._whole_record(row)
+        return self._last[1]
+
+    def _whole_record(self, row: Row) -> Record:
         own, mapping, labels = self._own, self._mapping, self._labels
         cells = own.cells(row.cells) if own else row.cells
-        item, images = self._long_form_item(row) if self._item_columns else self._item(row, cells)
-        messages = item.messages
+        images = ItemImages(self._files)
+        messages, spare = self._content(cells, images)
+        metadata = self._metadata(row.cells, cells.get("metadata") if own else None, spare)
+        item_id = self._id(cells) if mapping.id else digest([messages, metadata])[:_HASH_LENGTH]
+        group = self._fill(mapping.group, cells) if mapping.group else None
+
         votes, final = labels.votes(cells, messages), labels.final(cells, messages)
         verdicts, grounds = labels.verdicts(cells), NO_GROUNDS
         if own and not mapping.labels and not mapping.final:
@@ -46,27 +69,8 @@ class RowReader:
             final, grounds = own.final(cells, votes, labels, messages), own.grounds(cells)
         if own and not verdicts:
             verdicts = own.verdicts(cells, labels)
-        return Record(row.place, item, images, votes, final, verdicts, grounds)
-
-    def _item(self, row: Row, cells: Cells) -> tuple[Item, list[Image]]:
-        mapping, images = self._mapping, ItemImages(self._files)
-        messages, spare = self._content(cells, images)
-        metadata = self._metadata(row.cells, cells.get("metadata") if self._own else None, spare)
-        item_id = self._id(cells) if mapping.id else digest([messages, metadata])[:_HASH_LENGTH]
-        group = self._fill(mapping.group, cells) if mapping.group else None
-        return Item(item_id, messages, metadata, group), list(images.found.values())
-
-    def _long_form_item(self, row: Row) -> tuple[Item, list[Image]]:
-        """An item's rows tend to follow one another, and then it is read once."""
-        values = [row.cells.get(column, MISSING) for column in self._item_columns]
-        if not self._text_only:
-            # Other values never count as the same: to Python 1, 1.0 and true are equal.
-            values = [
-                value if type(value) in (str, int) or value is MISSING else object() for value in values
-            ]
-        if self._last is None or self._last[0] != values:
-            self._last = values, self._item(row, row.cells)
-        return self._last[1]
+        item = Item(item_id, messages, metadata, group)
+        return Record(row.place, item, list(images.found.values()), votes, final, verdicts, grounds)
 
     def _content(self, cells: Cells, images: ItemImages) -> tuple[list[Message], Cells]:
         if self._mapping.labels_only:
@@ -126,22 +130,22 @@ class RowReader:
         return self._mapping.constants.get(name) if is_blank(value) else value
 
 
-def _item_columns(table: Table, mapping: Mapping) -> list[str]:
-    """Every column on which a row's item may depend."""
-    said = {
-        *mapping.labels,
-        mapping.annotator,
-        mapping.final,
-        *mapping.judges.values(),
-        *mapping.scores.values(),
-    }
-    templates = [template for template in (mapping.id, mapping.group) if template]
-    named = [*content_columns(mapping), *templates, *PLACEHOLDER.findall(" ".join(templates))]
+def _shared_columns(table: Table, mapping: Mapping) -> list[str]:
+    """Every column on which a row may depend for anything but its label."""
+    templates = " ".join(filter(None, [mapping.id, mapping.group]))
+    rest = replace(mapping, labels=[], annotator=None)
+    named = [*taken_columns(rest), mapping.id, mapping.group, *PLACEHOLDER.findall(templates)]
     return [
         column
         for column in table.columns
-        if column not in said or any(f"{name}.".startswith(f"{column}.") for name in named)
+        if column not in (*mapping.labels, mapping.annotator)
+        or any(f"{name}.".startswith(f"{column}.") for name in named)
     ]
+
+
+def _as_written(value: object) -> object:
+    """To Python 1, 1.0 and true are equal, and as ids they differ. Objects and lists equal nothing."""
+    return object() if isinstance(value, dict | list) else (type(value), as_text(value))
 
 
 def _names(template: str, cells: Cells) -> list[str]:

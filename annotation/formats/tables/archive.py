@@ -26,8 +26,8 @@ _CHUNK = 1 << 16
 _ZIP_ZSTANDARD = 93
 _ZIP_ENCRYPTED = 0x1
 _ZIP_UTF8_NAME = 0x800
-_PACKERS: dict[bytes, Callable[[Path], io.BufferedIOBase]] = {
-    rb"\x1f\x8b": gzip.GzipFile,
+_PACKERS: dict[bytes, Callable[[IO[bytes]], io.BufferedIOBase]] = {
+    rb"\x1f\x8b": lambda packed: gzip.GzipFile(fileobj=packed),
     rb"\x28\xb5\x2f\xfd": zstd.ZstdFile,
     rb"BZh\d1AY&SY": bz2.BZ2File,
     rb"\xfd7zXZ\x00": lzma.LZMAFile,
@@ -108,10 +108,15 @@ def is_packed(start: bytes) -> bool:
 def unpacked_chunks(path: Path, start: bytes) -> Iterator[bytes]:
     packer = next(packer for magic, packer in _PACKERS.items() if re.match(magic, start))
     size = 0
-    with _reporting_damage(), packer(path) as stream:
+    with _reporting_damage(), path.open("rb") as packed, packer(packed) as stream:
         while chunk := stream.read(_CHUNK):
             size += len(chunk)
             _check_unpacked(size)
+            if size > max(limits.FREELY_UNPACKED_BYTES, limits.MAX_PACKING_RATIO * packed.tell()):
+                raise BadInput(
+                    f"The file unpacks to more than {limits.MAX_PACKING_RATIO} times its size. "
+                    "If you trust it, unpack it yourself and import that."
+                )
             yield chunk
 
 

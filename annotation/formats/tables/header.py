@@ -1,6 +1,7 @@
 """Finds the header among the first rows of a CSV file or a sheet, and names the columns after it."""
 
 from collections import Counter
+from operator import eq
 
 from annotation.core.errors import BadInput
 from annotation.formats import limits
@@ -25,7 +26,7 @@ class Header:
         ]
 
     def stands_again_in(self, cells: list[str]) -> bool:
-        return all(_name(cell) == name for cell, name in zip(cells, self._names, strict=False))
+        return all(map(eq, map(_name, cells), self._names))
 
 
 def extent(cells: list[str]) -> int:

@@ -105,17 +105,17 @@ class TextFile:
             return encoding
 
         # The whole file is looked at, since its only "é" may stand in the last row.
+        if self._is_utf8():
+            return "utf-8-sig" if start.startswith(codecs.BOM_UTF8) else "utf-8"
         good = bad = 0
         first_bad_line = 1
         for text in self._decoded("utf-8", "surrogateescape"):
-            found = None if text.isascii() else _UNDECODED.search(text)
+            found = _UNDECODED.search(text)
             if not bad:
                 first_bad_line += text.count("\n", 0, found.start() if found else None)
             undecoded = len(_UNDECODED.findall(text)) if found else 0
             bad += undecoded
             good += _count_non_ascii(text) - undecoded
-        if not bad:
-            return "utf-8-sig"
         # Windows-1252 forms valid UTF-8 only by rare accident.
         if good * 20 > bad or start.startswith(codecs.BOM_UTF8):
             raise BadInput(
@@ -125,6 +125,17 @@ class TextFile:
         self._check_western(bad, first_bad_line)
         self.notes.append("The file is not UTF-8 and was read as Windows-1252: check the accented letters.")
         return "cp1252"
+
+    def _is_utf8(self) -> bool:
+        decoder = codecs.getincrementaldecoder("utf-8")()
+        with self._bytes() as stream:
+            try:
+                while chunk := stream.read(CHUNK):
+                    decoder.decode(chunk)
+                decoder.decode(b"", final=True)
+            except UnicodeDecodeError:
+                return False
+        return True
 
     def _check_western(self, non_ascii: int, line: int) -> None:
         odd = 0
@@ -146,7 +157,7 @@ def _opened(path: Path) -> Iterator[io.BufferedReader]:
             raise BadInput("This is a folder or a pipe. Name a file.")
         if path.stat().st_size > limits.MAX_FILE_BYTES:
             raise BadInput(f"The file holds more than {limits.MAX_FILE_BYTES // limits.MB:,} MB. Split it.")
-        with path.open("rb") as file:
+        with path.open("rb", buffering=CHUNK // 16) as file:
             yield file
     except OSError as error:
         raise BadInput(f"The file cannot be read: {error.strerror}. Check its path.") from None

@@ -74,9 +74,11 @@ def parse_json(text: str) -> Any:
 
 
 def check_json(value: object, text: str) -> None:
-    if text.count("{") + text.count("[") > MAX_NESTING and _depth(value) > MAX_NESTING:
+    # Looking for one character is far faster than counting, and most rows are flat.
+    is_nested = "[" in text or text.find("{", 1) > 0
+    if is_nested and text.count("{") + text.count("[") > MAX_NESTING and _depth(value) > MAX_NESTING:
         raise BadInput(TOO_DEEP)
-    if _SURROGATE_ESCAPE.search(text):
+    if "\\" in text and _SURROGATE_ESCAPE.search(text):
         try:
             json_text(value).encode()
         except UnicodeEncodeError as error:
