@@ -88,8 +88,8 @@ def _show_result(context: Context, job: Job) -> None:
             context.link("compare", "Compare versions")
     for line in tally.failure_lines():
         st.error(literal(line), icon=":material/error:")
-    if tally.notes:
-        st.caption(literal(" ".join(tally.notes)))
+    if tally.warnings:
+        st.caption(literal(" ".join(tally.warnings)))
 
 
 def _keywords(context: Context, running: bool) -> None:

@@ -77,5 +77,5 @@ def _show_result(context: Context, kind: str, job_id: int) -> None:
             context.link("projects", "See what comes next")
         for line in tally.failure_lines():
             st.error(literal(line), icon=":material/error:")
-        if tally.notes:
-            st.caption(literal(" ".join(tally.notes)))
+        if tally.warnings:
+            st.caption(literal(" ".join(tally.warnings)))

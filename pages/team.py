@@ -24,7 +24,7 @@ def team(context: Context) -> None:
     with st.container(border=True):
         _invite(context)
     if removed := st.session_state.pop("name-removed", None):
-        st.success(literal("\n".join([f"They are now {removed.pseudonym}.", *removed.notes])))
+        st.success(literal("\n".join([f"They are now {removed.pseudonym}.", *removed.warnings])))
     members = {member.name: member for member in workflow.members(context.actor)}
     people, one = st.columns([3, 2], gap="large")
     with people:

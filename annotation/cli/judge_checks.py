@@ -62,7 +62,7 @@ def check(
     else:
         _show(ABOUT_GATE, gate_table(gate))
         say(f"\n{gate.summary()}")
-    if not gate.passed:
+    if not gate.ok:
         raise typer.Exit(CHECK_FAILED)
 
 

@@ -222,7 +222,7 @@ def _read(path: Path) -> str:
 
 
 def _print_dry_run(dry: "DryRun", as_json: bool) -> None:
-    warn(dry.notes)
+    warn(dry.warnings)
     if as_json:
         print_json({"done": 0, "invalid": 0, "failed": 0} | asdict(dry))
         return

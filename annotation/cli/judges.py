@@ -57,19 +57,7 @@ def report(
             for j in result.judges
         ]
         rows = {"rows": [{"by": key, "judges": cards} for key, cards in result.rows]} if by else {}
-        about = {
-            name: getattr(result, name)
-            for name in (
-                "positive",
-                "positive_labels",
-                "gold",
-                "open_disputes",
-                "pending",
-                "release",
-                "split",
-                "sample",
-            )
-        }
+        about = {key: value for key, value in vars(result).items() if key not in ("judges", "rows")}
         print_json({"judges": judges} | about | rows)
         return
     positives = ", ".join(result.positive_labels)

@@ -61,9 +61,9 @@ def delete(project: ProjectName, confirm: Confirm = None, as_json: AsJson = Fals
     else:
         gone = asdict(deleting.delete(actor, project, confirmation(confirm, going.warning(), "project")))
     tell(f"{project} is deleted. Removing its rows; if this is stopped, run the same command again.")
-    notes = deleting.remove_deleted(actor.workspace)
+    warnings = deleting.remove_deleted(actor.workspace)
     if as_json:
-        print_json(gone | {"notes": notes})
+        print_json(gone | {"warnings": warnings})
     else:
         say(f"Removed {project}.")
-        warn(notes)
+        warn(warnings)

@@ -67,7 +67,7 @@ def revise(
     version = rubrics.revise(owner(), project, rubrics.load(file))
     outdated = rubrics.outdated(owner(), project)
     if as_json:
-        print_json({"version": version, "outdated": outdated})
+        print_json({"rubric_version": version, "outdated": outdated})
         return
     say(f"The rubric is at version {version}.")
     if outdated:

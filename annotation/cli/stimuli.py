@@ -70,7 +70,7 @@ def render(
     columns, options = pairs("--column", column, "ROLE=COL"), Mapping(sheet=sheet, encoding=encoding)
     with shown_progress() as progress:
         rendered = rendering.render(_source(table), output, design, columns, options, progress=progress)
-    warn(rendered.notes)
+    warn(rendered.warnings)
     if as_json:
         print_json({"table": str(output / TABLE)} | asdict(rendered))
     else:
@@ -148,7 +148,7 @@ def _source(path: Path) -> Source:
 
 
 def _print_dry_run(dry: DryRun, as_json: bool) -> None:
-    warn(dry.notes)
+    warn(dry.warnings)
     if as_json:
         print_json(dry)
         return

@@ -112,7 +112,7 @@ def remove_name(name: Name, confirm: Confirm = None, as_json: AsJson = False) ->
         print_json(removed)
     else:
         say(f"They are now {removed.pseudonym}.")
-        warn(removed.notes)
+        warn(removed.warnings)
 
 
 def _print_link(path: str) -> None:

@@ -34,7 +34,7 @@ def restore(file: Annotated[Path, typer.Argument(metavar="FILE")], as_json: AsJs
     say(f"Restored {restored.path} from {file}.")
     if restored.kept_as:
         say(f"What was there is kept as {restored.kept_as}.")
-    warn(restored.notes)
+    warn(restored.warnings)
 
 
 @app.command()

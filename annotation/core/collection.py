@@ -119,7 +119,7 @@ class DryRun:
     estimated_input_tokens: int
     first_item: str | None
     messages: list[dict[str, str]]
-    notes: list[str]
+    warnings: list[str]
 
     def summary(self) -> str:
         return (

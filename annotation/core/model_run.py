@@ -38,7 +38,7 @@ class RunTally:
     input_tokens: int = 0
     output_tokens: int = 0
     failures: dict[str, int] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
 
     def count_failure(self, message: str) -> None:
         self.failed += 1

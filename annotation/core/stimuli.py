@@ -67,7 +67,7 @@ class Rendered:
     images: int
     perturbations: list[str]
     fonts: list[str]
-    notes: list[str]
+    warnings: list[str]
 
     def summary(self) -> str:
         return f"{counted(self.images, 'image')} of {counted(self.pairs, 'pair')}: " + (

@@ -20,7 +20,7 @@ class Gold:
 
     labels: Texts
     adjudicated: Mask
-    open_disputes: int
+    disputed: int
     pending: int
     release: str | None = None
     split: Split | None = None

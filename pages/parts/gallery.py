@@ -34,4 +34,4 @@ def gallery(context: Context, rendered: Rendered | None) -> None:
         for one in shown:
             with st.container(width=_WIDTH + 32, border=True, gap=None):
                 st.image(one.image, literal(one.perturbation), width="stretch")
-    st.caption(literal(" ".join([*rendered.notes, "Rendering again replaces these images."])))
+    st.caption(literal(" ".join([*rendered.warnings, "Rendering again replaces these images."])))

@@ -112,7 +112,7 @@ def _order(context: Context, key: str, name: str, before: Definition, addresses:
 
 @st.dialog("Dry run", width="large")
 def _show_dry_run(dry: DryRun) -> None:
-    st.markdown(literal(" ".join(["Nothing was sent.", dry.summary(), *dry.notes])))
+    st.markdown(literal(" ".join(["Nothing was sent.", dry.summary(), *dry.warnings])))
     for message in dry.messages:
         st.caption(literal(f"The {message['role']} message about {dry.first_item}"))
         st.code(message["content"], language=None, wrap_lines=True)

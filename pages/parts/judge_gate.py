@@ -34,7 +34,7 @@ def gate_and_report(context: Context, name: str, against: Against, by: Sequence[
     if not limits:
         return
     gate = check_judge(context.actor, context.name, name, limits, against)
-    if gate.passed:
+    if gate.ok:
         st.success(literal(gate.summary()), icon=":material/check_circle:")
     else:
         st.error(literal(gate.summary()), icon=":material/cancel:")

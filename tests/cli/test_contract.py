@@ -251,9 +251,15 @@ def test_awkward_text_and_names_come_back_untouched(goldlabel, tmp_path, encodin
 def test_a_rubric_is_printed_edited_revised_and_resent(goldlabel, filled, tmp_path):
     printed = goldlabel("rubric", "show", "p").stdout
     (tmp_path / "mine.yaml").write_text(printed)
-    assert goldlabel("rubric", "revise", "p", "mine.yaml", "--json").json == {"version": 1, "outdated": 0}
+    assert goldlabel("rubric", "revise", "p", "mine.yaml", "--json").json == {
+        "rubric_version": 1,
+        "outdated": 0,
+    }
     (tmp_path / "mine.yaml").write_text(printed.replace("title: ", "title: New ", 1))
-    assert goldlabel("rubric", "revise", "p", "mine.yaml", "--json").json == {"version": 2, "outdated": 5}
+    assert goldlabel("rubric", "revise", "p", "mine.yaml", "--json").json == {
+        "rubric_version": 2,
+        "outdated": 5,
+    }
     assert goldlabel("rubric", "resend", "p", "--label", "refusal", "--json").json == {"items": 2}
 
 

@@ -36,7 +36,7 @@ def test_the_gate_answers_with_its_exit_status(scored, goldlabel):
     limits = ["--max-miss-rate", 0.05, "--max-false-alarm-rate", 0.05]
     assert "k passes" in goldlabel("judge", "check", "p", "--judge", "k", *limits).stdout
     failed = goldlabel("judge", "check", "p", "--judge", "j", *limits, "--json", status=1).json
-    assert (failed["passed"], [check["passed"] for check in failed["checks"]]) == (False, [False, True])
+    assert (failed["ok"], [check["ok"] for check in failed["checks"]]) == (False, [False, True])
     goldlabel("release", "p")
     half = goldlabel("judge", "check", "p", "--judge", "k", *limits, "--split", "test", status=1)
     assert "too little gold" in half.stdout

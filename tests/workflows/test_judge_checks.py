@@ -50,7 +50,7 @@ def test_a_flawless_judge_passes_only_on_enough_gold(judged, owner, positives, p
     judged(*times(positives, YES, YES))
     gate = check_judge(owner, "p", "j", Limits(0.05), TODAY)
     [check] = gate.checks
-    assert (gate.passed, check.upper_bound) == (passed, pytest.approx(1 - 0.05 ** (1 / positives)))
+    assert (gate.ok, check.upper_bound) == (passed, pytest.approx(1 - 0.05 ** (1 / positives)))
     assert ("takes 59 positives" in check.reason) is not passed
 
 
@@ -60,15 +60,15 @@ def test_the_gate_counts_invalid_and_missing_verdicts_as_errors(judged, owner):
         *times(8, NO, NO), *times(1, NO, INVALID), *times(1, NO, None),
     )  # fmt: skip
     gate = check_judge(owner, "p", "j", Limits(0.5, 0.5), TODAY)
-    assert [(check.rate.value, check.passed) for check in gate.checks] == [(3 / 20, True), (2 / 10, False)]
+    assert [(check.rate.value, check.ok) for check in gate.checks] == [(3 / 20, True), (2 / 10, False)]
     assert [check.upper_bound for check in gate.checks] == pytest.approx(beta.ppf(0.95, [4, 3], [17, 8]))
-    assert (gate.passed, gate.invalid, gate.missing) == (False, 2, 2)
+    assert (gate.ok, gate.invalid, gate.missing) == (False, 2, 2)
 
 
 def test_an_undefined_rate_fails_any_limit(judged, owner):
     judged(*times(5, NO, NO))
     [check] = check_judge(owner, "p", "j", Limits(1), TODAY).checks
-    assert (check.passed, check.upper_bound, check.rate.reason) == (
+    assert (check.ok, check.upper_bound, check.rate.reason) == (
         False,
         None,
         "there is no positive gold item",
@@ -251,7 +251,7 @@ def test_figures_from_a_sample_by_verdict_are_weighted(sampled_by_verdict, owner
         1 - scores.curve[1][1],
     ]
     assert found == pytest.approx([miss_rate] * 5)
-    assert (gate.passed, scores.bands[0].positive.value) == (False, pytest.approx(positive_if_unflagged))
+    assert (gate.ok, scores.bands[0].positive.value) == (False, pytest.approx(positive_if_unflagged))
 
 
 def test_what_cannot_be_weighted_is_refused_with_the_reason(sampled_by_verdict, owner):

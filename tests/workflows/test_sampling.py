@@ -128,7 +128,7 @@ def test_a_release_keeps_its_chances_and_its_figures(draw, label, chances, owner
     assert 20 / 180 not in chances().values()
     assert "Items from a random sample: 37." in releases.card(owner, "p")
     frozen = judge_report(owner, "p", release="v1")
-    assert (frozen.judges[0].overall, frozen.open_disputes, frozen.pending) == (today, 1, 2)
+    assert (frozen.judges[0].overall, frozen.disputed, frozen.pending) == (today, 1, 2)
     side = judge_report(owner, "p", split=Split.TEST)
     assert (side.gold in (18, 19), side.pending, side.judges[0].overall.weighted) == (True, 2, True)
 

@@ -31,7 +31,7 @@ class Written:
     path: str
     what: str
     lines: int
-    open_disputes: int
+    disputed: int
     pending: int
     release: str | None = None
     split: Split | None = None

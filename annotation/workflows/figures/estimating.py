@@ -94,7 +94,7 @@ class Rates:
     rows: list[Row]
     strata: list[Part]
     sample: Sampled | None
-    open_disputes: int
+    disputed: int
     pending: int
     warnings: list[str]
     plan: Plan
@@ -132,7 +132,7 @@ def estimate(
         rows=rows,
         strata=parts,
         sample=known.gold.sample,
-        open_disputes=known.gold.open_disputes,
+        disputed=known.gold.disputed,
         pending=known.gold.pending,
         warnings=[*tuned, *_warnings(known, overall, rows)],
         plan=_plan(known, margin),
@@ -275,9 +275,9 @@ def _warnings(known: _Known, overall: Row, rows: list[Row]) -> Iterator[str]:
         yield from gold.sample.warnings(gold.pending)
     elif gold.pending:
         yield NOT_RANDOM
-    if gold.open_disputes:
+    if gold.disputed:
         yield (
-            f"Disputes still open: {gold.open_disputes:,}. Each counts as negative for the lower limit "
+            f"Disputes still open: {gold.disputed:,}. Each counts as negative for the lower limit "
             "and as positive for the upper, so settling them narrows the interval."
         )
     if overall.invalid:

@@ -75,12 +75,12 @@ class Sampled:
 
 @dataclass(frozen=True)
 class WeightedGold:
-    """With a sample, `open_disputes` and `pending` count its items only. `blocked` items are in nothing."""
+    """With a sample, `disputed` and `pending` count its items only. `blocked` items are in nothing."""
 
     labels: Texts
     adjudicated: Mask
     weights: Weights
-    open_disputes: int
+    disputed: int
     pending: int
     sample: Sampled | None
     release: str | None
@@ -109,15 +109,15 @@ class WeightedGold:
         return [*self._unfinished(), *about_sample, *not_random, *blocked]
 
     def _unfinished(self) -> Iterator[str]:
-        if self.release and (self.open_disputes or self.pending):
+        if self.release and (self.disputed or self.pending):
             yield (
-                f"The release lacks what was not gold when it was made: {self.open_disputes:,} disputed and "
+                f"The release lacks what was not gold when it was made: {self.disputed:,} disputed and "
                 f"{self.pending:,} pending."
-            ) + " Without the hardest items, a judge looks better than it is." * bool(self.open_disputes)
+            ) + " Without the hardest items, a judge looks better than it is." * bool(self.disputed)
             return
-        if self.open_disputes:
+        if self.disputed:
             yield (
-                f"Disputes still open: {self.open_disputes:,}. Until they are settled, gold lacks the "
+                f"Disputes still open: {self.disputed:,}. Until they are settled, gold lacks the "
                 "hardest items, and a judge looks better than it is."
             )
         if self.pending and self.sample:
@@ -159,7 +159,7 @@ def weighted_gold(
             population=len(weights.items),
             weighted=not weights.equal,
             left_out=int((usable & ~drawn).sum()),
-            later=int(settled.sum()) + gold.open_disputes + gold.pending - sum(map(len, strata)),
+            later=int(settled.sum()) + gold.disputed + gold.pending - sum(map(len, strata)),
             had_gold=sum(draw.had_gold for draw in sample.draws),
         )
         disputes = len(disputed - spared)
@@ -170,13 +170,13 @@ def weighted_gold(
         left = Counter(
             one.state for one in states.of_items(db, [] if gold.release else list(spared)).values()
         )
-        disputes, pending = gold.open_disputes - left[State.DISPUTED], gold.pending - left[State.PENDING]
+        disputes, pending = gold.disputed - left[State.DISPUTED], gold.pending - left[State.PENDING]
     counted_gold = mask_of(weights.gold, length)
     return WeightedGold(
         labels=gold.labels.only(counted_gold),
         adjudicated=gold.adjudicated & counted_gold,
         weights=weights,
-        open_disputes=disputes,
+        disputed=disputes,
         pending=pending,
         sample=about,
         release=gold.release,

@@ -36,7 +36,7 @@ class Basis:
     positive: str
     positive_labels: tuple[str, ...]
     gold: int
-    open_disputes: int
+    disputed: int
     pending: int
     release: str | None
     split: Split | None
@@ -117,7 +117,7 @@ class Bench:
             positive=self.positive,
             positive_labels=self.positive_labels,
             gold=len(gold.items),
-            open_disputes=gold.open_disputes,
+            disputed=gold.disputed,
             pending=gold.pending,
             release=gold.release,
             split=gold.split,

@@ -81,7 +81,7 @@ class _Comparer:
         self._no_people = None
         if not bench.weights.equal:
             self._no_people = Undefined(UNEQUAL)
-        elif bench.gold.release and bench.gold.open_disputes:
+        elif bench.gold.release and bench.gold.disputed:
             self._no_people = Undefined("the release lacks disputed items, which would flatter people")
 
     def field(self, pks: Items) -> Field:

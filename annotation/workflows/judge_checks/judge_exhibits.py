@@ -56,7 +56,7 @@ def gate_table(gate: Gate) -> Table:
         [
             (
                 check.title,
-                "passes" if check.passed else "fails",
+                "passes" if check.ok else "fails",
                 f"{check.limit * 100:g}%",
                 _bound(check.upper_bound, check.limit),
                 percent(check.rate),

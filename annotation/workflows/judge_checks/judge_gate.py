@@ -35,7 +35,7 @@ class Check:
     limit: float
     rate: Figure
     upper_bound: float | None
-    passed: bool
+    ok: bool
     reason: str
 
     @property
@@ -46,15 +46,15 @@ class Check:
 @dataclass(frozen=True)
 class Gate:
     judge: str
-    passed: bool
+    ok: bool
     checks: list[Check]
     invalid: int
     missing: int
     basis: Basis
 
     def summary(self) -> str:
-        sentences = [f"{self.judge} {'passes' if self.passed else 'fails'}."]
-        sentences += [f"{check.title}: {check.reason}." for check in self.checks if not check.passed]
+        sentences = [f"{self.judge} {'passes' if self.ok else 'fails'}."]
+        sentences += [f"{check.title}: {check.reason}." for check in self.checks if not check.ok]
         if self.invalid or self.missing:
             invalid = counted(self.invalid, "invalid verdict")
             sentences.append(f"Counted as errors: {invalid} and {self.missing:,} missing.")
@@ -81,8 +81,8 @@ def gate(bench: Bench, name: str, limits: Limits) -> Gate:
             if not (bench.truth == (side == "positive")).any():
                 figure = bound = Undefined(f"there is no {side} gold item")
             checks.append(_check(rate, side, limit, figure, bound))
-    passed = all(check.passed for check in checks)
-    return Gate(name, passed, checks, said.invalid(gold), said.missing(gold), bench.basis([name]))
+    ok = all(check.ok for check in checks)
+    return Gate(name, ok, checks, said.invalid(gold), said.missing(gold), bench.basis([name]))
 
 
 def _check(name: str, side: str, limit: float, rate: Figure, bound: Figure) -> Check:

@@ -95,7 +95,7 @@ class JudgeReport:
     positive: str
     positive_labels: tuple[str, ...]
     gold: int
-    open_disputes: int
+    disputed: int
     pending: int
     judges: list[JudgeResult]
     rows: list[tuple[By, list[Scorecard]]]
@@ -157,7 +157,7 @@ def report_in(
         positive=positive,
         positive_labels=positive_labels,
         gold=len(chosen.items),
-        open_disputes=chosen.open_disputes,
+        disputed=chosen.disputed,
         pending=chosen.pending,
         release=chosen.release,
         split=split,

@@ -52,7 +52,7 @@ class Plan:
     items: list[int]
     wanted: int
     skipped: int
-    notes: list[str]
+    warnings: list[str]
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ class DryRun:
     estimated_images: int
     first_item: str | None
     messages: list[dict[str, str]]
-    notes: list[str]
+    warnings: list[str]
 
     def summary(self) -> str:
         images = f" and {counted(self.estimated_images, 'image')}" if self.estimated_images else ""
@@ -97,23 +97,23 @@ def plan(scope: Scope, order: Order) -> Plan:
         )
     invalid = [pk for pk in askable if pk in said and said[pk] is None]
     wanted = [pk for pk in askable if pk not in said] + (invalid if order.retry_invalid else [])
-    notes = blocked_note(len(blocked), "are not judged")
+    warnings = blocked_note(len(blocked), "are not judged")
     if draft.judge is None and draft.number > 1:
-        notes.append(
+        warnings.append(
             f"This differs from {draft.name}@{draft.number - 1}, so it is a new version and starts afresh."
         )
-        notes += [
+        warnings += [
             f"It is the same as {one.full_name}; name that judge to resume it and not pay twice."
             for one in judge_versions.of_project(db, project.id)
             if (one.name, one.definition) == (draft.name, draft.definition)
         ]
     if len(askable) < len(chosen):
-        notes.append(f"Left out for having no content: {counted(len(chosen) - len(askable), 'item')}.")
+        warnings.append(f"Left out for having no content: {counted(len(chosen) - len(askable), 'item')}.")
     if invalid and not order.retry_invalid:
-        notes.append(
+        warnings.append(
             f"Invalid verdicts from before, not asked for again unless you say so: {len(invalid):,}."
         )
-    return Plan(draft, wanted[: order.limit], len(wanted), len(askable) - len(wanted), notes)
+    return Plan(draft, wanted[: order.limit], len(wanted), len(askable) - len(wanted), warnings)
 
 
 def dry_run(actor: Actor, project: str, order: Order) -> DryRun:
@@ -142,7 +142,7 @@ def dry_run(actor: Actor, project: str, order: Order) -> DryRun:
             estimated_images=round(images * scale),
             first_item=items.by_pks(db, pks[:1])[0].id if pks else None,
             messages=first,
-            notes=planned.notes,
+            warnings=planned.warnings,
         )
 
 

@@ -22,9 +22,9 @@ def run_judge(
     project: str,
     order: Order,
     progress: Progress = lambda stage, fraction: None,
-    warn: Callable[[list[str]], None] = lambda notes: None,
+    warn: Callable[[list[str]], None] = lambda warnings: None,
 ) -> Tally:
-    """`warn` gets the notes before anything is sent."""
+    """`warn` gets the warnings before anything is sent."""
     with judge_turn(actor, project, order.judge):
         with reading(actor, project) as scope:
             planned, rubric = plan(scope, order), scope.project.rubric
@@ -32,10 +32,12 @@ def run_judge(
             asks = definition.kind is JudgeKind.MODEL
             endpoint = endpoints.permitted(actor, scope, order.base_url) if asks else None
             prompts = Prompts(scope, definition)
-        tally = Tally(planned.draft.full_name, skipped=planned.skipped, notes=planned.notes)
+        tally = Tally(planned.draft.full_name, skipped=planned.skipped, warnings=planned.warnings)
         if endpoint and endpoint.exposes_key:
-            tally.notes.append("The address begins with http:, so the key crosses the network unencrypted.")
-        warn(tally.notes)
+            tally.warnings.append(
+                "The address begins with http:, so the key crosses the network unencrypted."
+            )
+        warn(tally.warnings)
 
         def tick() -> None:
             tokens = tally.input_tokens + tally.output_tokens

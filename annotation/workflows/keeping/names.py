@@ -23,7 +23,7 @@ class Removed:
 
     pseudonym: str
     mentions: dict[str, int]
-    notes: list[str]
+    warnings: list[str]
 
 
 def warning(actor: Actor, name: str) -> str:
@@ -60,10 +60,12 @@ def remove_name(actor: Actor, name: str, confirmation: str) -> Removed:
             audit.record_by(db, actor, "person.remove-name", person.id)
     # The exports that wait to be downloaded carry names.
     shutil.rmtree(Path(f"{workspace.path.resolve()}.downloads"), ignore_errors=True)
-    notes = [ELSEWHERE, *([] if erasing.empty_log(workspace) else [LOG_NOT_EMPTIED])]
+    warnings = [ELSEWHERE, *([] if erasing.empty_log(workspace) else [LOG_NOT_EMPTIED])]
     with workspace.read() as db:
         mentions = name_removal.mentions(db, person.name)
     if mentions:
         listed = ", ".join(f"{kind}: {number:,}" for kind, number in mentions.items())
-        notes.append(f"Notes and imported text are never changed. The name still stands in some ({listed}).")
-    return Removed(pseudonym, mentions, notes)
+        warnings.append(
+            f"Notes and imported text are never changed. The name still stands in some ({listed})."
+        )
+    return Removed(pseudonym, mentions, warnings)

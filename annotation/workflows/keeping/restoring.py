@@ -24,7 +24,7 @@ class Restored:
 
     path: str
     kept_as: str | None
-    notes: list[str]
+    warnings: list[str]
 
 
 def restore(backup: Path, path: Path) -> Restored:
@@ -42,13 +42,13 @@ def restore(backup: Path, path: Path) -> Restored:
         with closing(_checked(copy, backup)) as workspace, workspace.write() as db:
             later = restoring.later_than(db, path)
             restoring.carry_over(db, later)
-            notes = _undone(db, later) if later else [ALL_SIGNED_OUT]
+            warnings = _undone(db, later) if later else [ALL_SIGNED_OUT]
             kept_as = restoring.name_for_keeping(path, file_stamp(time.time()))
             audit.record_by(
                 db, None, "workspace.restore", file=backup.name, kept_as=kept_as.name if kept_as else ""
             )
         restoring.swap(copy, path, kept_as)
-    return Restored(str(path), str(kept_as) if kept_as else None, notes)
+    return Restored(str(path), str(kept_as) if kept_as else None, warnings)
 
 
 def _checked(copy: Path, backup: Path) -> Workspace:
@@ -70,12 +70,12 @@ def _undone(db: Db, later: Later) -> list[str]:
     changes = [one for one in later.changes if not one[0].startswith(("export.", "workspace."))]
     known = {project.id: project.name for project in projects.every_project(db)}
     names = people.names(db)
-    notes = [f"Undone: all labels since the backup, and {counted(len(changes), 'other change')}."]
+    warnings = [f"Undone: all labels since the backup, and {counted(len(changes), 'other change')}."]
     for action, project, about in changes:
         if action == "project.delete" and project in known:
-            notes.append(f"The deleted project {known[project]!r} is back.")
+            warnings.append(f"The deleted project {known[project]!r} is back.")
         elif action == "person.remove-name" and about in names:
-            notes.append(f"The removed name {names[about]!r} is back.")
+            warnings.append(f"The removed name {names[about]!r} is back.")
         elif action in ("person.role", "person.deactivate") and about in names:
-            notes.append(f"{names[about]!r} has the rights that they had at the backup.")
-    return list(dict.fromkeys(notes))
+            warnings.append(f"{names[about]!r} has the rights that they had at the backup.")
+    return list(dict.fromkeys(warnings))

@@ -171,8 +171,8 @@ class Source:
             judges = verdicts.judges(self.scope.db, self.scope.project.id)
             yield "There is no gold yet." + "".join(f" Try the source {JUDGE}{j}." for j in list(judges)[:1])
             return
-        if gold.open_disputes:
-            yield f"Disputes still open: {gold.open_disputes:,}. Gold lacks these, the hardest items."
+        if gold.disputed:
+            yield f"Disputes still open: {gold.disputed:,}. Gold lacks these, the hardest items."
         if gold.sample:
             if gold.pending:
                 yield f"Sampled items that await labels: {gold.pending:,}. The figures are provisional."

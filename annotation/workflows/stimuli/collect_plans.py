@@ -26,7 +26,7 @@ class Plan:
     wanted: list[Request] = field(default_factory=list)
     paid: list[Request] = field(default_factory=list)
     stored: int = 0
-    notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
 
     @property
     def skipped(self) -> int:
@@ -57,7 +57,7 @@ def dry_run(actor: Actor, project: str, source: Source, mapping: Mapping, order:
             sum(len(part_text(part)) for part in parts) // CHARACTERS_A_TOKEN,
             requests[0].item_id if requests else None,
             readable(as_chat(sent[0], plan.prompts.image)) if sent else [],
-            plan.notes,
+            plan.warnings,
         )
 
 
@@ -77,7 +77,7 @@ def _plan(scope: Scope, prompts: Prompts, order: Order) -> Plan:
                 plan.wanted.append(request)
     problems.raise_if_any()
     if order.trials > 1 and order.temperature == 0:
-        plan.notes.append("At temperature 0, the trials of a prompt will hardly differ.")
+        plan.warnings.append("At temperature 0, the trials of a prompt will hardly differ.")
     return plan
 
 

@@ -29,9 +29,9 @@ def collect(
     mapping: Mapping,
     order: Order,
     progress: Progress = no_progress,
-    warn: Callable[[list[str]], None] = lambda notes: None,
+    warn: Callable[[list[str]], None] = lambda warnings: None,
 ) -> Collected:
-    """`warn` gets the notes before anything is sent."""
+    """`warn` gets the warnings before anything is sent."""
     with reading(actor, project) as scope:
         require_open(scope)
         endpoint, project_id = endpoints.permitted(actor, scope, order.base_url), scope.project.id
@@ -39,10 +39,12 @@ def collect(
         responses.turn(actor.workspace, project_id),
         planned(actor, project, source, mapping, order, progress) as plan,
     ):
-        tally = Collected(skipped=plan.skipped, notes=plan.notes)
+        tally = Collected(skipped=plan.skipped, warnings=plan.warnings)
         if endpoint.exposes_key:
-            tally.notes.append("The address begins with http:, so the key crosses the network unencrypted.")
-        warn(tally.notes)
+            tally.warnings.append(
+                "The address begins with http:, so the key crosses the network unencrypted."
+            )
+        warn(tally.warnings)
         if asking := len(plan.wanted[: order.limit]):
             with writing(actor, project) as scope:
                 audit.record(scope, "items.collect", models=list(order.models.values()), requests=asking)

@@ -65,7 +65,7 @@ def render(
             len(rows),
             [one.value for one in perturbations],
             sorted({face.name for text in texts for face in text.faces}),
-            _notes(design, sheet, rows, endpoint),
+            _warnings(design, sheet, rows, endpoint),
         )
         settings = {"seed": design.seed, "size": design.size, "pillow": PIL.__version__}
         stimuli_folder.write_table(new, rows, settings | {"rendered": asdict(result)})
@@ -122,9 +122,11 @@ def _row(one: Instruction, facts: Facts, prompt: str) -> dict[str, Any]:
     return row | facts | {key: value for key, value in one.metadata.items() if key not in row}
 
 
-def _notes(design: Design, sheet: Sheet, rows: list[dict[str, Any]], endpoint: Endpoint | None) -> list[str]:
+def _warnings(
+    design: Design, sheet: Sheet, rows: list[dict[str, Any]], endpoint: Endpoint | None
+) -> list[str]:
     by_model = sum(row.get("translated_by") == design.model for row in rows)
-    notes = [
+    warnings = [
         Perturbation.PHOTO in sheet.perturbations
         and not sheet.photos
         and "No photos were given, so the photo backgrounds are drawn stand-ins.",
@@ -139,4 +141,4 @@ def _notes(design: Design, sheet: Sheet, rows: list[dict[str, Any]], endpoint: E
         any(UNSPACED.search(row["instruction"]) for row in rows)
         and "Thai, Lao, Khmer and Burmese lines may break inside a word. U+200B between words avoids it.",
     ]
-    return [note for note in notes if isinstance(note, str)]
+    return [one for one in warnings if isinstance(one, str)]
