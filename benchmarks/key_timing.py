@@ -19,6 +19,8 @@ _REPORT = "item painted after "
 # A task that is queued in an animation frame runs once that frame is painted; the display's own delay is
 # not included. The key's time is kept in sessionStorage, since a tool may load a page for each item.
 _STOPWATCH = """({ selector, keys, report }) => {
+    // Potato silences the console.
+    const tell = console.debug;
     const now = (time = performance.now()) => performance.timeOrigin + time;
     const stage = () => document.querySelector(selector);
     window.shownItem = () => stage()?.checkVisibility() && stage().textContent.match(/Item (\\w+):/)?.[1];
@@ -29,7 +31,7 @@ _STOPWATCH = """({ selector, keys, report }) => {
         const shown = shownItem();
         const isWhole = () => [...stage().querySelectorAll("img")].every((image) => image.complete);
         if (!shown || shown === item || !isWhole()) return afterNextFrame();
-        console.debug(report + (now() - at));
+        tell(report + (now() - at));
         delete sessionStorage.pressed;
     };
     addEventListener("keydown", (event) => {
