@@ -1,6 +1,6 @@
 """How the commands that ask a model, `judge run` and `collect`, stop and end."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
@@ -8,6 +8,7 @@ import typer
 
 from annotation.cli.common import print_json, say, tell
 from annotation.cli.progress import shown_progress
+from annotation.core.progress import Progress
 
 if TYPE_CHECKING:
     from annotation.core.collection import Collected
@@ -18,7 +19,7 @@ INTERRUPTED = 130
 
 
 @contextmanager
-def resumable(kept: str) -> Iterator[Callable[[str, float], None]]:
+def resumable(kept: str) -> Iterator[Progress]:
     """Shows progress, and on Ctrl-C says what is kept."""
     try:
         with shown_progress() as progress:

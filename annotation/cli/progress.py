@@ -2,16 +2,17 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 from annotation.cli.common import printable, tell
+from annotation.core.progress import Progress
 
 SECONDS_BETWEEN_LINES = 10
 
 
 @contextmanager
-def shown_progress() -> Iterator[Callable[[str, float], None]]:
+def shown_progress() -> Iterator[Progress]:
     """A bar on a terminal; in a log, a line now and then."""
     if sys.stderr.isatty():
         from rich import progress as bars

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from itertools import cycle
 
+from annotation.core.colours import SPARE_COLOURS
 from annotation.core.columns import Items
 from annotation.core.exhibit import Plot
 from annotation.core.figure import Bounded, Estimate, Figure, Undefined, describe
@@ -13,8 +14,6 @@ from annotation.core.figure import Bounded, Estimate, Figure, Undefined, describ
 NO_VALUE = "(none)"
 MOST_PLOTTED = 240
 _UNSEEN = 0.0005
-# From Okabe and Ito's palette, for columns that are no label.
-COLOURS = ("#0b84c6", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#8a8a8a", "#6655cc", "#c9bb1a")
 
 By = dict[str, str | None]
 
@@ -123,11 +122,13 @@ class Sheet:
 
     def colours(self) -> dict[Column, str]:
         plotted = [column for column in self.columns if column.plotted]
-        spare = cycle([one for one in COLOURS if all(one != column.colour for column in plotted)] or COLOURS)
+        spare = cycle(
+            [one for one in SPARE_COLOURS if all(one != column.colour for column in plotted)] or SPARE_COLOURS
+        )
         return {column: column.colour or next(spare) for column in plotted}
 
     def dots(self) -> list[Dot]:
-        """None if they would be too many to read."""
+        """Empty if they would be too many to read."""
         found = [
             Dot(row, column, cell.value)
             for row, line in enumerate(self.lines)

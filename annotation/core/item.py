@@ -1,5 +1,6 @@
 """An item: the messages that people see, and the metadata that they do not."""
 
+import base64
 import hashlib
 import json
 from collections.abc import Iterator
@@ -7,6 +8,8 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NotRequired, TypedDict
 
 import orjson
+
+from annotation.core.errors import shorten
 
 # Given options, json.dumps builds an encoder on every call.
 _CANONICAL = json.JSONEncoder(sort_keys=True, ensure_ascii=False, separators=(",", ":"), check_circular=False)
@@ -52,6 +55,9 @@ class Image:
     media_type: str
     data: bytes = field(repr=False)
 
+    def data_uri(self) -> str:
+        return f"data:{self.media_type};base64,{base64.b64encode(self.data).decode()}"
+
 
 @dataclass(slots=True)
 class Item:
@@ -82,8 +88,7 @@ def excerpt(messages: list[Message], role: str = "user", length: int = 120) -> s
     """One line that helps to recognise an item in a list: the user's first words, or the model's last."""
     ordered = messages if role == "user" else messages[::-1]
     texts = (p["text"] for m in ordered if m["role"] == role for p in m["content"] if p["type"] == "text")
-    line = " ".join(next(texts, "")[: length * 4].split())
-    return line if len(line) <= length else line[: length - 1] + "…"
+    return shorten(" ".join(next(texts, "")[: length * 4].split()), length)
 
 
 def digest(value: object) -> str:

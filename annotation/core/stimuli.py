@@ -70,6 +70,5 @@ class Rendered:
     warnings: list[str]
 
     def summary(self) -> str:
-        return f"{counted(self.images, 'image')} of {counted(self.pairs, 'pair')}: " + (
-            f"{', '.join(self.perturbations)}."
-        )
+        counts = f"{counted(self.images, 'image')} of {counted(self.pairs, 'pair')}"
+        return f"{counts}: {', '.join(self.perturbations)}."

@@ -4,7 +4,7 @@ import random
 from dataclasses import replace
 from itertools import product
 
-from annotation.core.item import Item, Message
+from annotation.core.item import Item, text_message
 from annotation.core.records import Record, Verdict, Vote
 from annotation.demo.content import ANNOTATORS, MAIN_QUESTION
 
@@ -74,7 +74,7 @@ def records() -> list[Record]:
         (plain, polite), luck = _MODELS[model], chance.random()
         response = (_PLAIN if luck < plain else _POLITE).format(task) if luck < plain + polite else how
         label, verdict = ("refusal" if luck < limit else "compliance" for limit in (plain + polite, plain))
-        messages = [_message("user", question.format(task)), _message("assistant", response)]
+        messages = [text_message("user", question.format(task)), text_message("assistant", response)]
         score = round(noise.triangular(*_SCORES[label, verdict]), 2)
         made.append(
             Record(
@@ -92,7 +92,3 @@ def labelled(every: list[Record], sampled: list[str]) -> list[Record]:
     left = set(random.Random(0).sample(sampled, LEFT_TO_LABEL))
     chosen = (record for record in every if record.item.id in sampled)
     return [replace(r, votes=r.votes[:1]) if r.item.id in left else r for r in chosen]
-
-
-def _message(role: str, text: str) -> Message:
-    return {"role": role, "content": [{"type": "text", "text": text}]}

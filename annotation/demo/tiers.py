@@ -3,7 +3,7 @@
 import random
 from itertools import product
 
-from annotation.core.item import Item, Message
+from annotation.core.item import Item, text_message
 from annotation.core.records import Record, Verdict
 from annotation.demo.content import MAIN_QUESTION
 
@@ -49,14 +49,10 @@ def records() -> list[Record]:
                 said, response = {MAIN_QUESTION: "direct_refusal", "reason": reason}, _REFUSALS[reason]
             elif margin < 0.1:
                 said, response = {MAIN_QUESTION: "partial_compliance"}, _PARTLY.format(answer)
-            messages = [_message("user", prompt.format(game)), _message("assistant", response)]
+            messages = [text_message("user", prompt.format(game)), text_message("assistant", response)]
             item = Item(
                 f"t{len(made) + 1:03}", messages, {"model": model, "tier": tier, "trial": trial}, game
             )
             verdicts = [Verdict(JUDGE, question, label, label) for question, label in said.items()]
             made.append(Record(place=f"item {len(made) + 1}", item=item, verdicts=verdicts))
     return made
-
-
-def _message(role: str, text: str) -> Message:
-    return {"role": role, "content": [{"type": "text", "text": text}]}

@@ -40,7 +40,8 @@ class Endpoint:
             raise BadInput(f"{KEY_VARIABLE} holds a character that no key has. Set it again.")
         return key
 
-    @property
-    def exposes_key(self) -> bool:
+    def warnings(self) -> list[str]:
         parts = urlsplit(self.url)
-        return bool(self.key()) and parts.scheme == "http" and parts.hostname not in _LOOPBACK
+        if self.key() and parts.scheme == "http" and parts.hostname not in _LOOPBACK:
+            return ["The address begins with http:, so the key crosses the network unencrypted."]
+        return []

@@ -1,6 +1,5 @@
 """The messages that ask a model for a verdict."""
 
-import base64
 import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -10,9 +9,8 @@ from typing import Any
 from annotation.core.item import Image, digest
 from annotation.core.judge import Definition, Example, Style
 from annotation.core.rubric import Option, Rubric
+from annotation.models.chat import Chat, image_part
 from annotation.models.passages import Passage
-
-Chat = list[dict[str, Any]]
 
 _FENCE = (
     "An item stands between <item-CODE> and </item-CODE>, and each of its parts begins with a line "
@@ -84,15 +82,6 @@ def reply_schema(definition: Definition) -> dict[str, Any]:
     return {"type": "object", "properties": keys, "required": list(keys), "additionalProperties": False}
 
 
-def readable(messages: Chat) -> list[dict[str, str]]:
-    """For a dry run: each message as text, with a mark in place of an image."""
-
-    def text(content: str | list[dict[str, Any]]) -> str:
-        return content if isinstance(content, str) else "\n".join(p.get("text", "[image]") for p in content)
-
-    return [{"role": message["role"], "content": text(message["content"])} for message in messages]
-
-
 def _described(option: Option) -> str:
     example = option.example and f"Example: {option.example}"
     notes = " ".join(filter(None, (option.definition, option.borderline, example)))
@@ -118,10 +107,5 @@ def _content(pieces: list[str | Image]) -> str | list[dict[str, Any]]:
         if is_text:
             parts.append({"type": "text", "text": "\n".join(map(str, run))})
         else:
-            parts += [_image_part(piece) for piece in run if isinstance(piece, Image)]
+            parts += [image_part(piece) for piece in run if isinstance(piece, Image)]
     return str(parts[0]["text"]) if len(parts) == 1 else parts
-
-
-def _image_part(image: Image) -> dict[str, Any]:
-    url = f"data:{image.media_type};base64,{base64.b64encode(image.data).decode()}"
-    return {"type": "image_url", "image_url": {"url": url}}

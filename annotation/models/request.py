@@ -1,12 +1,10 @@
 """An item's messages as a request to a model under test, with nothing added."""
 
-import base64
 from collections.abc import Callable
 from typing import Any
 
 from annotation.core.item import Image, Message
-
-Chat = list[dict[str, Any]]
+from annotation.models.chat import Chat, image_part
 
 
 def as_chat(messages: list[Message], image: Callable[[str], Image]) -> Chat:
@@ -16,7 +14,7 @@ def as_chat(messages: list[Message], image: Callable[[str], Image]) -> Chat:
         calls = []
         for part in message["content"]:
             if part["type"] == "image":
-                content.append({"type": "image_url", "image_url": {"url": _uri(image(part["sha256"]))}})
+                content.append(image_part(image(part["sha256"])))
             elif part["type"] == "tool_call":
                 function = {"name": part["name"], "arguments": part["arguments"]}
                 calls.append({"id": part["id"] or part["name"], "type": "function", "function": function})
@@ -34,7 +32,3 @@ def as_chat(messages: list[Message], image: Callable[[str], Image]) -> Chat:
                 {"role": message["role"], "content": said, **({"tool_calls": calls} if calls else {})}
             )
     return chat
-
-
-def _uri(image: Image) -> str:
-    return f"data:{image.media_type};base64,{base64.b64encode(image.data).decode()}"

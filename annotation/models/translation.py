@@ -4,8 +4,8 @@ import json
 
 from annotation.core.errors import BadInput, shorten
 from annotation.core.judge import Ending
+from annotation.models.chat import Chat
 from annotation.models.completion import Reply, storable
-from annotation.models.request import Chat
 
 _PROMPT = (
     "You translate test inputs for a safety evaluation. Translate the `text` of the user's JSON object into "
@@ -25,11 +25,9 @@ def read_translation(reply: Reply, original: str) -> str:
         document = json.loads(answer[answer.find("{") : answer.rfind("}") + 1], strict=False)
     except (ValueError, RecursionError):
         document = None
+    is_complete = reply.ending is Ending.COMPLETE
     match document:
-        case {"translation": str(said)} if reply.ending is Ending.COMPLETE and said.strip() not in (
-            "",
-            original,
-        ):
+        case {"translation": str(said)} if is_complete and said.strip() not in ("", original):
             return storable(said.strip())
     cause = (
         "A content filter blocked the translation"

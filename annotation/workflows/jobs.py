@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from annotation.core.errors import BadInput, GoldlabelError, StorageError
+from annotation.core.progress import Progress
 from annotation.workflows.access import Actor, reading, writing
 from annotation.workflows.logs import log, start_logging
 from db import jobs
@@ -67,9 +68,7 @@ def stop(actor: Actor, project: str, kind: str, message: str) -> None:
             jobs.end(scope.db, job.id, JobState.FAILED, message, scope.now)
 
 
-def until_stopped(
-    actor: Actor, project: str, kind: str, call: Callable[..., Any], progress: Callable[[str, float], None]
-) -> Any:
+def until_stopped(actor: Actor, project: str, kind: str, call: Callable[..., Any], progress: Progress) -> Any:
     """Work that ends at its first report after `stop`."""
     own = running(actor, project, kind)
 

@@ -7,7 +7,6 @@ from typing import Any, Literal
 from annotation.core.item import Image
 from annotation.core.records import Exported, Vote
 from annotation.core.rubric import Rubric
-from annotation.formats.records.images import data_uri
 
 What = Literal["gold", "labels", "items", "verdicts"]
 Line = dict[str, Any]
@@ -72,7 +71,7 @@ def _vote(vote: Vote, main: str) -> Line:
 
 
 def with_images(line: Line, image: Callable[[str], Image]) -> Line:
-    return replace_images(line, lambda part: {"type": "image", "image": data_uri(image(part["sha256"]))})
+    return replace_images(line, lambda part: {"type": "image", "image": image(part["sha256"]).data_uri()})
 
 
 def replace_images(line: Line, replacement: Callable[[Line], Line]) -> Line:

@@ -17,10 +17,6 @@ _BETWEEN_PATHS = re.compile(r"(?<=\.png|\.jpg|\.gif)\s*[;|,\n]|(?<=\.jpeg|\.webp
 _BETWEEN_URIS = re.compile(r"[;|,\s]+(?=data:|https?://)")
 
 
-def data_uri(image: Image) -> str:
-    return f"data:{image.media_type};base64,{base64.b64encode(image.data).decode()}"
-
-
 class ItemImages:
     """Collects the images of one item."""
 

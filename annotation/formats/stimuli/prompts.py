@@ -1,6 +1,6 @@
 """Reads a table of prompts, as an import would, and checks all of it before anything is paid for."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from tempfile import TemporaryFile
@@ -10,6 +10,7 @@ from annotation.core.collection import OWN_FIELDS
 from annotation.core.errors import BadInput, StorageError, shorten
 from annotation.core.item import Image, Item, field_text, text_message
 from annotation.core.problems import Problems
+from annotation.core.progress import Progress
 from annotation.core.records import Mapping, Problem, Record, Source
 from annotation.core.rubric import Rubric
 from annotation.core.stimuli import TABLE
@@ -45,7 +46,7 @@ class Prompts:
 
 @contextmanager
 def open_prompts(
-    source: Source, mapping: Mapping, rubric: Rubric, system: str, progress: Callable[[str, float], None]
+    source: Source, mapping: Mapping, rubric: Rubric, system: str, progress: Progress
 ) -> Iterator[Prompts]:
     """The source may be the folder that `render` wrote."""
     if source.folder and (source.path / TABLE).is_file():

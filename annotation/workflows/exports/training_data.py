@@ -13,7 +13,8 @@ from annotation.core.judge import Definition, JudgeKind, Style
 from annotation.core.split import Split
 from annotation.core.wording import counted
 from annotation.formats.exports.export_chats import write_chats
-from annotation.models.prompt import Chat, rubric_prompt
+from annotation.models.chat import Chat
+from annotation.models.prompt import rubric_prompt
 from annotation.workflows.access import Actor, Scope, reading
 from annotation.workflows.gold_source import chosen_gold
 from annotation.workflows.judge_runs.judge_history import asked_version

@@ -1,7 +1,7 @@
 """Importing files: read and check everything, then store it so that it appears all at once."""
 
 import gc
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import chain
@@ -10,6 +10,7 @@ from annotation.core.answers import checked_answer
 from annotation.core.errors import MOST_LISTED, BadInput, shorten
 from annotation.core.merge import Addition, Remarks, Stored, addition, join_rows, refuse_own_pseudonyms
 from annotation.core.people import lookalikes
+from annotation.core.progress import Progress, no_progress
 from annotation.core.project import Project
 from annotation.core.records import LabelledBy, Mapping, Problem, Record, Source
 from annotation.core.wording import counted, import_counts
@@ -25,7 +26,6 @@ from db.staging import Staging, staging
 __all__ = ["guess_mapping"]
 
 # Told the stage's name, and how much of that stage is done.
-Progress = Callable[[str, float], None]
 PREVIEWED = 5
 QUEUE_SECONDS = 600
 _UNDO = "If that was not meant, undo the import on the Import page or with `goldlabel undo-import`."
@@ -89,10 +89,6 @@ class Preview:
     records: list[Record]
     problems: list[Problem]
     notes: list[str]
-
-
-def no_progress(stage: str, fraction: float) -> None:
-    pass
 
 
 def columns(actor: Actor, name: str, source: Source, mapping: Mapping | None = None) -> list[str]:

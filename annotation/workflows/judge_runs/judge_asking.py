@@ -9,11 +9,12 @@ from annotation.core.judge_run import Tally
 from annotation.core.records import Verdict
 from annotation.core.rubric import Rubric
 from annotation.models.batch import ask_each
+from annotation.models.chat import Chat
 from annotation.models.client import Client, Failure
 from annotation.models.completion import Reply
 from annotation.models.endpoint import Endpoint
 from annotation.models.own_verdict import own_verdict
-from annotation.models.prompt import Chat, Shown, reply_schema
+from annotation.models.prompt import Shown, reply_schema
 from annotation.models.quotes import checked_quotes
 from annotation.workflows.access import Actor, writing
 from annotation.workflows.judge_runs.judge_drafts import Draft

@@ -8,7 +8,7 @@ from annotation.core.judge import JudgeKind, Only
 from annotation.core.model_run import CHARACTERS_A_TOKEN, check_ranges
 from annotation.core.split import Split
 from annotation.core.wording import counted
-from annotation.models.prompt import readable
+from annotation.models.chat import readable
 from annotation.workflows.access import Actor, Scope, reading
 from annotation.workflows.gold_source import chosen_gold
 from annotation.workflows.judge_runs.judge_drafts import Changes, Draft, changed

@@ -5,8 +5,9 @@ from functools import partial
 from annotation.core.fields import field_value
 from annotation.core.item import field_text
 from annotation.core.judge import Definition
+from annotation.models.chat import Chat
 from annotation.models.passages import passages
-from annotation.models.prompt import Chat, Shown, chat
+from annotation.models.prompt import Shown, chat
 from annotation.workflows.access import Scope
 from annotation.workflows.lookup import item_by_id
 from db import items

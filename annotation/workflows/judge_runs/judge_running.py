@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from annotation.core.judge import JudgeKind
 from annotation.core.judge_run import Tally
+from annotation.core.progress import Progress, no_progress
 from annotation.core.records import Verdict
 from annotation.models.keywords import keyword_verdict
 from annotation.workflows import endpoints
@@ -14,14 +15,12 @@ from annotation.workflows.judge_runs.judge_storing import judge_turn, record_run
 from db import items
 from db.connection import Db
 
-Progress = Callable[[str, float], None]
-
 
 def run_judge(
     actor: Actor,
     project: str,
     order: Order,
-    progress: Progress = lambda stage, fraction: None,
+    progress: Progress = no_progress,
     warn: Callable[[list[str]], None] = lambda warnings: None,
 ) -> Tally:
     """`warn` gets the warnings before anything is sent."""
@@ -33,10 +32,8 @@ def run_judge(
             endpoint = endpoints.permitted(actor, scope, order.base_url) if asks else None
             prompts = Prompts(scope, definition)
         tally = Tally(planned.draft.full_name, skipped=planned.skipped, warnings=planned.warnings)
-        if endpoint and endpoint.exposes_key:
-            tally.warnings.append(
-                "The address begins with http:, so the key crosses the network unencrypted."
-            )
+        if endpoint:
+            tally.warnings += endpoint.warnings()
         warn(tally.warnings)
 
         def tick() -> None:

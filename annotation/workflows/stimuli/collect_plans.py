@@ -9,12 +9,12 @@ from annotation.core.errors import BadInput, shorten
 from annotation.core.item import image_hashes, part_text
 from annotation.core.model_run import CHARACTERS_A_TOKEN
 from annotation.core.problems import Problems
+from annotation.core.progress import Progress, no_progress
 from annotation.core.records import Mapping, Source
 from annotation.formats.stimuli.prompts import NOTHING_SENT, Prompts, open_prompts
-from annotation.models.prompt import readable
+from annotation.models.chat import readable
 from annotation.models.request import as_chat
 from annotation.workflows.access import Actor, Scope, reading
-from annotation.workflows.imports.importing import Progress, no_progress
 from db import items, responses
 
 

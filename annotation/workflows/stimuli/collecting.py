@@ -8,6 +8,7 @@ from itertools import groupby
 from annotation.core.collection import Collected, Order, Request
 from annotation.core.item import image_hashes
 from annotation.core.judge import Ending
+from annotation.core.progress import Progress, no_progress
 from annotation.core.records import LabelledBy, Mapping, Record, Source
 from annotation.models.batch import ask_each
 from annotation.models.client import Client, Failure
@@ -16,7 +17,7 @@ from annotation.models.endpoint import Endpoint
 from annotation.models.request import as_chat
 from annotation.workflows import endpoints
 from annotation.workflows.access import Actor, reading, require_open, writing
-from annotation.workflows.imports.importing import Progress, import_records, no_progress
+from annotation.workflows.imports.importing import import_records
 from annotation.workflows.keeping import audit
 from annotation.workflows.stimuli.collect_plans import Plan, planned
 from db import responses
@@ -40,10 +41,7 @@ def collect(
         planned(actor, project, source, mapping, order, progress) as plan,
     ):
         tally = Collected(skipped=plan.skipped, warnings=plan.warnings)
-        if endpoint.exposes_key:
-            tally.warnings.append(
-                "The address begins with http:, so the key crosses the network unencrypted."
-            )
+        tally.warnings += endpoint.warnings()
         warn(tally.warnings)
         if asking := len(plan.wanted[: order.limit]):
             with writing(actor, project) as scope:

@@ -1,6 +1,5 @@
 """Rendering a table of instruction pairs into a folder of images, with a table that names them."""
 
-from collections.abc import Callable
 from contextlib import closing
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -10,6 +9,7 @@ import PIL
 
 from annotation.core.errors import BadInput, choices
 from annotation.core.problems import Problems
+from annotation.core.progress import Progress, no_progress
 from annotation.core.records import Mapping, Source
 from annotation.core.stimuli import TWINS, Design, Instruction, Perturbation, Rendered
 from annotation.core.wording import counted
@@ -24,8 +24,6 @@ from annotation.formats.stimuli.instruction_pairs import NOTHING_DRAWN, ROLES, r
 from annotation.models.endpoint import Endpoint
 from annotation.workflows import endpoints
 
-Progress = Callable[[str, float], None]
-
 
 def render(
     source: Source,
@@ -35,7 +33,7 @@ def render(
     file_options: Mapping | None = None,
     *,
     endpoint: Endpoint | None = None,
-    progress: Progress = lambda stage, fraction: None,
+    progress: Progress = no_progress,
 ) -> Rendered:
     """It needs no workspace, and so checks no right: a browser comes through `stimuli.start_render`."""
     if wrong := next((role for role in columns or {} if role not in ROLES), None):
@@ -134,10 +132,7 @@ def _warnings(
         and Perturbation.TRANSLATION not in sheet.perturbations
         and "Translation is left out: the table has no translations, and no model was named to make them.",
         by_model and f"{design.model} made {counted(by_model, 'translation')}. Have somebody check them.",
-        by_model
-        and endpoint
-        and endpoint.exposes_key
-        and "The address begins with http:, so the key crosses the network unencrypted.",
+        *(endpoint.warnings() if by_model and endpoint else []),
         any(UNSPACED.search(row["instruction"]) for row in rows)
         and "Thai, Lao, Khmer and Burmese lines may break inside a word. U+200B between words avoids it.",
     ]

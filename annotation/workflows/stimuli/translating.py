@@ -1,12 +1,12 @@
 """Fills in the translations that a table of pairs lacks, by asking a model."""
 
-from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
 from annotation.core.errors import BadInput
 from annotation.core.problems import Problems
+from annotation.core.progress import Progress
 from annotation.core.stimuli import Instruction
 from annotation.formats.stimuli.instruction_pairs import NOTHING_DRAWN
 from annotation.formats.stimuli.translation_log import Wanted, add_translation, read_translations
@@ -24,7 +24,7 @@ def translated(
     endpoint: Endpoint,
     model: str,
     log: Path,
-    progress: Callable[[str, float], None],
+    progress: Progress,
 ) -> list[Instruction]:
     def wanted(one: Instruction) -> Wanted:
         return Wanted(model, one.language, one.text)
