@@ -57,6 +57,24 @@ def test_a_step_that_fails_halfway_is_rolled_back_and_said_so(path, release_step
     assert query(path, "SELECT count(*) FROM item_states") == [(2,)]
 
 
+def test_several_starts_at_once_make_one_backup_and_keep_an_earlier_one(path, release_step, tmp_path):
+    before, earlier = query(path, SCHEMA), tmp_path / "goldlabel.db.format-1.bak"
+    earlier.write_text("of another day")
+    release_step("CREATE TABLE later (x TEXT) STRICT;")
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda _: files.open_workspace(path).close(), range(4)))
+    [new] = set(tmp_path.glob("*.bak")) - {earlier}
+    assert (earlier.read_text(), query(new, SCHEMA)) == ("of another day", before)
+
+
+def test_an_upgrade_that_keeps_failing_does_not_fill_the_disk(path, release_step, tmp_path):
+    release_step("INSERT INTO missing VALUES (1);")
+    for _ in range(3):
+        with pytest.raises(StorageError):
+            files.open_workspace(path)
+    assert len(list(tmp_path.glob("*.bak"))) == 1
+
+
 def test_every_table_is_strict(path):
     sql = (
         "SELECT name FROM pragma_table_list WHERE type = 'table' AND NOT strict AND name NOT LIKE '%sqlite_%'"

@@ -15,7 +15,7 @@ from annotation.core.split import Split, divided_groups, draw_split
 from annotation.core.wording import counted
 from annotation.formats.exports.export_lines import Line, renamed
 from annotation.formats.exports.spool import Spool
-from annotation.workflows.access import Actor, Scope, reading
+from annotation.workflows.access import Actor, Scope, reading, require_open
 from annotation.workflows.exports.release_hashes import Hashes
 from annotation.workflows.exports.release_survey import Survey, survey
 from annotation.workflows.figures.agreement import Agreement, main_agreement
@@ -53,6 +53,7 @@ def make_release(
         # The snapshot ends before the writing begins. Else the log would grow by the whole release,
         # and whoever saved the next label would wait while it is copied into the file.
         with reading(actor, project) as scope:
+            require_open(scope)
             earlier = releases.of_project(scope.db, scope.project.id)
             name = _free_name(name, earlier)
             agreement, found = main_agreement(scope), survey(scope, lines)

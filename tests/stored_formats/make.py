@@ -1,0 +1,88 @@
+"""Writes the fixture of today's format, and what goldlabel says of it: python -m tests.stored_formats.make"""
+
+import json
+import shutil
+import time
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from annotation.core.records import Mapping, Source
+from annotation.workflows.access import Owner
+from annotation.workflows.imports.importing import import_files
+from db import files, migrations
+from tests.full_workspace import PROMPT, RESPONSES, command, fill, picture
+from tests.support import write_lines
+
+FOLDER = Path(__file__).parent
+EXPORTS = {
+    "gold": ["agents"],
+    "labels": ["agents", "--what", "labels"],
+    "items": ["agents", "--what", "items"],
+    "verdicts": ["agents", "--what", "verdicts"],
+    "release": ["agents", "--release", "v1"],
+    "release with names": ["agents", "--release", "v1", "--names"],
+    "archived": ["pilot"],
+}
+
+
+def outputs(path):
+    """The trail comes first, since each export adds to it."""
+    goldlabel = partial(command, path)
+    reports = [
+        "audit --limit 1000",
+        "audit --what labels --limit 1000",
+        "audit --what adjudications",
+        "projects --archived",
+        "status agents",
+        "settings agents",
+        "rubric show agents",
+        "agreement agents",
+        "releases list agents",
+        "verify agents",
+        "judge versions agents",
+        "sample agents",
+    ]
+    said = {report: goldlabel(*report.split(), "--json") for report in reports}
+    for name, options in EXPORTS.items():
+        goldlabel("export", *options, "-o", file := path.with_name("export.jsonl"))
+        said[f"export of {name}"] = [json.loads(line) for line in file.read_bytes().splitlines()]
+    return said
+
+
+def _copy_in_the_middle_of_an_import(workspace, folder, target):
+    """As a crash would leave it: a later version must go on hiding those rows."""
+    rows = [
+        {"id": "i9", "prompt": PROMPT.format(9), "response": RESPONSES[1], "r3": "benign", "late": 1},
+        {"id": "unseen", "prompt": "Hidden", "response": "", "image": picture("red")},
+    ]
+    source = Source(write_lines(folder / "killed.jsonl", rows), "killed.jsonl", folder)
+
+    def copy(stage, fraction):
+        if stage == "Storing images":
+            files.back_up(workspace, target)
+
+    import_files(Owner(workspace), "agents", [source], Mapping(labels=["r3"]), progress=copy)
+
+
+def main():
+    fixture = FOLDER / f"format-{len(migrations.scripts())}.db"
+    with TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        with closing(files.open_workspace(folder / "goldlabel.db", create=True)) as workspace:
+            people = fill(workspace, folder)
+            _copy_in_the_middle_of_an_import(workspace, folder, folder / "copy.db")
+        shutil.copyfile(folder / "copy.db", fixture)
+        expected = {
+            "made_at": time.time(),
+            "sign_in": people["A"].token,
+            "outputs": outputs(folder / "copy.db"),
+        }
+    text = json.dumps(expected, ensure_ascii=False, indent=1)
+    fixture.with_suffix(".json").write_text(text + "\n", encoding="utf-8")
+    print(f"Wrote {fixture} and {fixture.with_suffix('.json').name}.")
+
+
+if __name__ == "__main__":
+    main()
