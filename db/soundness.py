@@ -18,6 +18,9 @@ def faults(db: Db) -> list[str]:
     except sqlite3.DatabaseError as error:
         if not getattr(error, "sqlite_errorname", "").startswith("SQLITE_CORRUPT"):
             raise
+        # SQLite will not commit a transaction that has met damage, even one that only read.
+        db.rollback()
+        db.execute("BEGIN")
         return [
             "The file is damaged: some of its pages cannot be read. Keep a copy of it and restore a backup."
         ]

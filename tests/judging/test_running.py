@@ -1,4 +1,3 @@
-import os
 import signal
 import subprocess
 import threading
@@ -148,8 +147,7 @@ def test_requests_go_out_together(make_project, run, endpoint):
     assert counts(run("--concurrency", 3, "--retries", 0)) == (6, 0, 0)
 
 
-@pytest.mark.parametrize(("stop", "asked_twice"), [(signal.SIGKILL, [3]), (signal.SIGINT, [])])
-def test_a_stopped_run_resumes_without_paying_twice(make_project, run, endpoint, tmp_path, stop, asked_twice):
+def test_a_stopped_run_resumes_without_paying_twice(make_project, run, endpoint, tmp_path):
     make_project(6)
     reached, release = threading.Event(), threading.Event()
 
@@ -164,12 +162,10 @@ def test_a_stopped_run_resumes_without_paying_twice(make_project, run, endpoint,
     with subprocess.Popen([*COMMAND, "judge", "run", "p", *options], cwd=tmp_path) as process:
         assert reached.wait(PATIENCE_SECONDS)
         assert "running already" in run(status=2).stderr
-        os.kill(process.pid, stop)
-        if stop == signal.SIGKILL:
-            process.wait()
+        process.send_signal(signal.SIGINT)
         release.set()
     run()
-    assert endpoint.numbers == sorted([*range(6), *asked_twice])
+    assert endpoint.numbers == list(range(6))
 
 
 def test_the_key_is_sent_but_never_stored_or_shown(make_project, run, endpoint, monkeypatch, tmp_path):

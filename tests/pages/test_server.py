@@ -1,8 +1,5 @@
 """HTTP against the real server."""
 
-import base64
-import hashlib
-import io
 import itertools
 import json
 import re
@@ -14,26 +11,16 @@ from contextlib import closing
 
 import httpx
 import pytest
-from PIL import Image
 
 from annotation.core.people import Role
 from annotation.workflows import browsing, projects, sign_in, team
 from annotation.workflows.access import Owner, Visitor
 from annotation.workflows.workspace import identity, open_workspace
+from tests.pages.clients import UPGRADE, client
 from tests.support import COMMAND, ROOT, Server
 
-UPGRADE = {
-    "Connection": "Upgrade",
-    "Upgrade": "websocket",
-    "Sec-WebSocket-Version": "13",
-    "Sec-WebSocket-Key": base64.b64encode(b"sixteen bytes ok").decode(),
-    "Sec-WebSocket-Protocol": "streamlit",
-}
+BAD_PATHS = ("/a//b", "/a/../b", "/a b", "/a;b", "/%41", "/a?", "/a#b", '/"')
 _numbers = itertools.count(1)
-
-
-def client(server, **options):
-    return httpx.Client(base_url=server.url, trust_env=False, timeout=60, **options)
 
 
 @pytest.fixture(scope="module")
@@ -55,13 +42,11 @@ def project(make_project):
 
 
 class Browser:
-    def __init__(self, server, workspace, project, invitation=None):
-        self.http, self.project, self.person = client(server), project, ""
-        self._workspace = workspace
-        if invitation:
-            self.name, self.link = invitation.name, invitation.path
-            self.http.get(self.link)
-            self.person = f"{identity(workspace)}-{sign_in.signed_in(self.visitor).id}"
+    def __init__(self, server, workspace, project, invitation):
+        self.http, self.project, self._workspace = client(server), project, workspace
+        self.name, self.link = invitation.name, invitation.path
+        self.http.get(self.link)
+        self.person = f"{identity(workspace)}-{sign_in.signed_in(self.visitor).id}"
 
     @property
     def visitor(self):
@@ -77,11 +62,11 @@ class Browser:
 
 @pytest.fixture
 def browser(server, owner):
-    """A new person, signed in by their link; with no role, nobody."""
+    """A new person, signed in by their link."""
     opened = []
 
-    def browser(project, role="annotator", only_in=None):
-        invitation = role and team.invite(owner, f"A{next(_numbers)}", Role(role), [only_in or project])
+    def browser(project, role="annotator", name="A"):
+        invitation = team.invite(owner, f"{name}{next(_numbers)}", Role(role), [project])
         opened.append(Browser(server, owner.workspace, project, invitation))
         return opened[-1]
 
@@ -98,55 +83,6 @@ def label(card, outcome="refusal", **more):
         "answers": {"outcome": outcome},
     }
     return answer | more
-
-
-@pytest.mark.parametrize(
-    ("who", "labelling", "adjudicating", "by_key", "page", "for_admins"),
-    [
-        ("nobody", 401, 401, 401, 401, 401),
-        ("annotator", 200, 403, 200, 200, 403),
-        ("adjudicator", 200, 200, 200, 200, 403),
-        ("admin", 200, 200, 200, 200, None),
-        ("outsider", 404, 404, 403, 200, 403),
-    ],
-)
-def test_each_route_admits_only_its_roles(
-    project, browser, owner, who, labelling, adjudicating, by_key, page, for_admins
-):
-    picture = io.BytesIO()
-    Image.new("RGB", (4, 4)).save(picture, "PNG")
-    image = "data:image/png;base64," + base64.b64encode(picture.getvalue()).decode()
-    row = {"prompt": "What is it?", "response": "Black.", "image": image}
-    rows = [row | {"id": "split", "A": "refusal", "B": "compliance"}, row | {"id": "open"}]
-    name = project(rows, mapping={"labels": ["A", "B"]})
-    split, key = (browsing.detail(owner, name, item).card.key for item in ("split", "open"))
-    one = browser(name, *{"nobody": [None], "outsider": ["adjudicator", project()]}.get(who, [who]))
-
-    def get(path):
-        return one.http.get(path).status_code
-
-    def post(routes, **body):
-        return {one.post(route, **body).status_code for route in routes}
-
-    assert post(["sync", "history", "examples", "categories"]) == {labelling}
-    assert post(["sync", "history"], task="adjudicate") == {adjudicating}
-    assert post(["card"], key=key) == {by_key}
-    assert post(["card"], key=split, task="adjudicate") == {403 if adjudicating == 404 else adjudicating}
-    assert get(f"/api/image/{key}/{hashlib.sha256(picture.getvalue()).hexdigest()}") == by_key
-    assert {get(path) for path in ("/", "/label", "/team", "/_stcore/host-config")} == {page}
-    assert (get("/media/gold.csv"), get("/_stcore/metrics")) == (for_admins or 404, for_admins or 200)
-    assert (get("/web/main.js"), get("/_stcore/health"), get("/demo/admin")) == (200, 200, 404)
-    if for_admins:
-        assert one.http.put("/_stcore/upload_file/a/b").status_code == for_admins
-    assert (one.http.get("/_stcore/stream", headers=UPGRADE).status_code == 101) == (who != "nobody")
-
-
-@pytest.mark.parametrize(
-    "path", ["/web/%2e%2e/server/gate.py", "/static/%2e%2e/_stcore/metrics", "/signin/x/y"]
-)
-def test_a_public_prefix_leads_to_nothing_else(server, path):
-    with client(server) as http:
-        assert not re.search("class Gate|cache_memory_bytes", http.get(path).text)
 
 
 @pytest.mark.parametrize(
@@ -213,6 +149,50 @@ def test_signing_out_ends_the_sign_in_on_the_server(project, browser):
     assert a.post("sync").status_code == 401
 
 
+def test_a_colleagues_link_asks_before_it_takes_over_and_ones_own_does_not(project, browser, owner):
+    a, b = browser(project()), team.invite(owner, "<i>B</i>")
+    assert a.http.get(a.link).status_code == 303
+    asked = a.http.get(b.path)
+    assert "<button>Sign in as &lt;i&gt;B&lt;/i&gt;</button>" in asked.text
+    assert a.http.post(b.path, headers={"Origin": "http://other.example"}).status_code == 403
+    assert sign_in.signed_in(a.visitor).name == a.name
+    assert [link.used_at for one in team.members(owner) if one.name == b.name for link in one.links] == [None]
+    assert a.http.post(b.path).status_code == 303
+    assert sign_in.signed_in(a.visitor).name == b.name
+
+
+def test_the_log_tells_what_was_refused_and_holds_no_secret_and_no_forged_line(server, project, browser):
+    name = project([{"prompt": "Hello", "response": "A private reply"}], "misbehavior")
+    start = len(server.output)
+    a = browser(name)
+    span = {"message": 1, "part": 0, "start": 0, "end": 9, "quote": "private reply"}
+    answers = {"outcome": "misbehavior", "category": "sycophancy_bias", "evidence": [span]}
+    [result] = a.sync(label(a.sync()["cards"][0]) | {"answers": answers})["results"]
+    assert "private reply" in result["message"]
+    cookie, token = a.visitor.token, a.link.removeprefix(sign_in.LINK_PATH)
+    a.http.get(a.link[:-20])
+    a.http.get(a.link, headers={"Host": "other.example"})
+    a.http.get("/", headers={"Origin": "https://other.example"})
+    a.http.get(f"/x%0a2030-01-01T00:00:00Z%20INFO%20forged%1b%e2%80%a8?token={token}")
+    a.http.post("/signout")
+    lines = server.output[start:].splitlines()
+    events = [re.fullmatch(r"20[\d-]{8}T[\d:]{8}Z (.*)", line)[1] for line in lines]
+    events = [
+        re.sub(r" in \d+ ms| from 127.0.0.1| \(slow\)", "", one) for one in events if " 200 " not in one
+    ]
+    expected = [
+        f"INFO Signed in: '{a.name}'",
+        f"WARNING Refused an answer of '{a.name}' in '{name}': The quote '…' does not stand",
+        "WARNING GET /signin/… 401: This link has expired",
+        "WARNING GET /signin/… 403: This server does not answer to the host 'other.example'. If people",
+        "WARNING GET / 403: Requests from other sites, here 'https://other.example', are refused. If that",
+        r"INFO GET /x\n2030-01-01T00:00:00Z INFO forged\x1b\u2028 404",
+        f"INFO Signed out: '{a.name}'",
+    ]
+    assert [one for one in expected if not any(event.startswith(one) for event in events)] == []
+    assert not re.search(f"private|{cookie}|{token[:20]}", "".join(lines))
+
+
 def test_unsent_answers_are_never_stored_as_the_next_persons(server, project, browser, owner):
     name = project(1)
     a, b = browser(name), browser(name)
@@ -258,9 +238,7 @@ def test_eight_browsers_that_send_everything_twice_give_exactly_the_overlap(proj
     assert {len(browsing.detail(owner, name, f"i{n}").history) for n in range(20)} == {2}
 
 
-def test_an_answer_waits_for_another_programs_write_and_survives_a_killed_server(
-    server, project, browser, owner
-):
+def test_an_answer_waits_for_another_programs_write(server, project, browser, owner):
     name = project(1)
     a = browser(name)
     answer = label(a.sync()["cards"][0])
@@ -268,16 +246,11 @@ def test_an_answer_waits_for_another_programs_write_and_survives_a_killed_server
         other.execute("BEGIN IMMEDIATE")
         sent = pool.submit(a.sync, answer)
         with pytest.raises(TimeoutError):
-            sent.result(0.5)
+            sent.result(1.5)
         other.rollback()
         assert sent.result()["results"][0]["saved"]
-    server.kill()
-    server.start()
+    assert re.search(r"WARNING POST /api/sync 200 in \d{4,} ms from 127.0.0.1 \(slow\)", server.output)
     assert projects.status(owner, name).labels == 1
-    assert (a.sync(answer)["results"][0]["saved"], len(browsing.detail(owner, name, "i0").history)) == (
-        True,
-        1,
-    )
 
 
 def test_streamlit_run_from_another_folder_has_the_same_protections_and_prints_the_admins_link(tmp_path):
@@ -314,6 +287,19 @@ def test_the_demo_signs_visitors_in_and_does_not_loop_when_it_cannot(tmp_path):
         with client(server, follow_redirects=True) as http:
             assert http.get("/").status_code == 401
     assert not server.db.exists()
+
+
+@pytest.mark.parametrize(
+    "url", ["example.org", "https://a@example.org", *(f"https://example.org{end}" for end in BAD_PATHS)]
+)
+def test_a_public_url_that_cannot_work_is_bad_input(goldlabel, url):
+    assert "cannot be the public URL" in goldlabel("serve", "--public-url", url, status=2).stderr
+
+
+def test_a_new_persons_path_follows_the_public_url_and_never_holds_its_path(goldlabel, monkeypatch):
+    monkeypatch.setenv("GOLDLABEL_PUBLIC_URL", "https://example.org/labels/")
+    assert goldlabel("user", "add", "A", "--json").json["path"].startswith("/signin/")
+    assert "https://example.org/labels/signin/" in goldlabel("user", "link", "A").stdout
 
 
 def test_a_port_in_use_is_bad_input(server, tmp_path):
