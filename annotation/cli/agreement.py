@@ -5,8 +5,18 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from annotation.cli.common import AsJson, ByFields, ProjectName, owner, print_json, print_table, say
+from annotation.cli.chosen import owner
 from annotation.cli.labelling import print_listing
+from annotation.cli.options import (
+    AsJson,
+    ByFields,
+    ProjectName,
+)
+from annotation.cli.printing import (
+    print_json,
+    print_table,
+    say,
+)
 from annotation.core.figure import describe
 
 if TYPE_CHECKING:

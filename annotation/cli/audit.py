@@ -5,7 +5,16 @@ from typing import Annotated, Literal
 
 import typer
 
-from annotation.cli.common import AsJson, owner, print_json, print_table, say, tell
+from annotation.cli.chosen import owner
+from annotation.cli.options import (
+    AsJson,
+)
+from annotation.cli.printing import (
+    print_json,
+    print_table,
+    say,
+    tell,
+)
 from annotation.core.wording import moment
 
 app = typer.Typer()
@@ -14,7 +23,7 @@ app = typer.Typer()
 @app.command()
 def audit(
     project: Annotated[
-        str | None, typer.Argument(metavar="[PROJECT]", help="Default: the whole workspace.")
+        str | None, typer.Argument(metavar="PROJECT", help="Default: the whole workspace.")
     ] = None,
     what: Annotated[
         Literal["changes", "labels", "adjudications"] | None,

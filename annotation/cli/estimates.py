@@ -7,12 +7,16 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from annotation.cli.common import (
+from annotation.cli.chosen import owner
+from annotation.cli.options import (
     AllGold,
     AsJson,
     ByFields,
+    JudgeName,
     ProjectName,
-    owner,
+    Rate,
+)
+from annotation.cli.printing import (
     print_json,
     print_table,
     say,
@@ -100,17 +104,14 @@ def _print_sample(project: str, now: "Overview") -> None:
 @app.command()
 def estimate(
     project: ProjectName,
-    judge: Annotated[str, typer.Option(metavar="NAME", help="The judge whose rate to correct.")],
-    rate: Annotated[
-        str | None,
-        typer.Option(metavar="GROUP", help="The group or label to count. Default: the positive one."),
-    ] = None,
+    judge: JudgeName,
+    rate: Rate = None,
     by: ByFields = None,
     margin: Margin = 0.05,
     all_gold: AllGold = False,
     as_json: AsJson = False,
 ) -> None:
-    """Estimate the true rate, from a judge on all items and gold on a sample."""
+    """Estimate the true rate. It takes a judge on all items, and gold on a sample."""
     from annotation.workflows.figures import estimating
 
     result = estimating.estimate(owner(), project, judge, rate, by or [], all_gold=all_gold, margin=margin)

@@ -6,14 +6,20 @@ from typing import Annotated, Literal
 
 import typer
 
-from annotation.cli.common import (
+from annotation.cli.chosen import owner
+from annotation.cli.options import (
     AsJson,
+    Constants,
+    Encoding,
     ProjectName,
+    RealNames,
     ReleaseName,
+    SheetName,
     SplitName,
-    name_the_release,
-    owner,
     pairs,
+)
+from annotation.cli.printing import (
+    name_the_release,
     print_json,
     say,
     tell,
@@ -33,15 +39,13 @@ def _column(help_text: str, *names: str) -> object:
 @app.command("import")
 def import_files(
     project: ProjectName,
-    paths: Annotated[list[Path], typer.Argument(metavar="FILE...", show_default=False)],
+    paths: Annotated[list[Path], typer.Argument(metavar="FILE", show_default=False)],
     item_id: Annotated[str | None, _column("The id, or a pattern such as '{model}/{id}'.", "--id")] = None,
     prompt: Annotated[str | None, _column("What the model was asked.")] = None,
     response: Annotated[str | None, _column("What it answered.")] = None,
     messages: Annotated[str | None, _column("A whole conversation.")] = None,
     image: Annotated[str | None, _column("Images: paths beside the file, or data URIs.")] = None,
-    constants: Annotated[
-        list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Constant metadata.")
-    ] = None,
+    constants: Constants = None,
     group: Annotated[str | None, _column("Items that belong together.")] = None,
     label: Annotated[list[str] | None, _column("A person's labels; 'r*' matches several columns.")] = None,
     annotator: Annotated[str | None, _column("Who gave --label, where each row is one label.")] = None,
@@ -63,19 +67,15 @@ def import_files(
     labels_only: Annotated[
         bool, typer.Option("--labels-only", help="The file has no content: attach by id.")
     ] = False,
-    sheet: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Which sheet of a workbook, or which table of a zip.")
-    ] = None,
-    encoding: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Of a text file, where it cannot be told: cp1251, …")
-    ] = None,
+    sheet: SheetName = None,
+    encoding: Encoding = None,
     fetch_urls: Annotated[
         bool, typer.Option("--fetch-urls", help="Download images that the file gives by URL.")
     ] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Check and count, but store nothing.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Import items, labels and verdicts: all or nothing, and a repeat changes nothing."""
+    """Import items, labels and verdicts. It is all or nothing, and a repeat changes nothing."""
     from annotation.workflows.imports import importing
 
     mapping = Mapping(
@@ -118,16 +118,20 @@ def import_files(
 def undo_import(
     project: ProjectName,
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
+    as_json: AsJson = False,
 ) -> None:
-    """Remove all that the project's last import brought, unless later work rests on it."""
+    """Take back a project's last import. It is refused if later work rests on it."""
     from annotation.workflows.imports import import_undo
 
     last = import_undo.last_import(owner(), project)
-    say(f"The last import, of {last.files}, brought {last.brought}.")
+    (tell if as_json else say)(f"The last import, of {last.files}, brought {last.brought}.")
     if not (yes or last.obstacle):
-        typer.confirm("Remove them?", abort=True)
+        typer.confirm("Remove them?", abort=True, err=as_json)
     import_undo.undo_import(owner(), project, last.id)
-    say("It is undone.")
+    if as_json:
+        print_json(last.counts)
+    else:
+        say("It is undone.")
 
 
 @app.command()
@@ -144,7 +148,7 @@ def export(
     ] = "gold",
     release: ReleaseName = None,
     split: SplitName = None,
-    names: Annotated[bool, typer.Option("--names", help="In a release, names and not pseudonyms.")] = False,
+    names: RealNames = False,
     as_json: AsJson = False,
 ) -> None:
     """Export gold, labels, items or verdicts."""

@@ -2,14 +2,16 @@
 
 import typer
 
-from annotation.cli import judge_checks, judge_running, judges, releases, results, rubrics, users
+from annotation.cli import judge_checks, judge_report, judge_running, releases, results, rubrics, users
+
+judge = typer.Typer(help="Run judges, and check them against gold.", no_args_is_help=True)
+for module in (judge_report, judge_checks, judge_running):
+    judge.add_typer(module.app)
 
 app = typer.Typer()
 app.add_typer(releases.commands)
 app.add_typer(releases.app, name="releases")
-judges.app.add_typer(judge_checks.app)
-judges.app.add_typer(judge_running.app)
-app.add_typer(judges.app, name="judge")
+app.add_typer(judge, name="judge")
 app.add_typer(results.app)
 app.add_typer(results.studies, name="study")
 app.add_typer(rubrics.app, name="rubric")

@@ -6,15 +6,19 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from annotation.cli.common import (
+from annotation.cli.chosen import owner
+from annotation.cli.options import (
     AllGold,
     AsJson,
     ByFields,
+    JudgeName,
+    Positive,
     ProjectName,
     ReleaseName,
     SplitName,
+)
+from annotation.cli.printing import (
     name_the_release,
-    owner,
     print_json,
     print_table,
     say,
@@ -31,8 +35,6 @@ if TYPE_CHECKING:
 CHECK_FAILED = 1
 
 app = typer.Typer()
-Judge = Annotated[str, typer.Option(metavar="NAME", help="The judge.", show_default=False)]
-Positive = Annotated[str | None, typer.Option(metavar="GROUP", help="The group or label to catch.")]
 MaxMisses = Annotated[float | None, typer.Option(metavar="X", help="From 0 to 1: 0.05 is 5%.")]
 MaxFalseAlarms = Annotated[float | None, typer.Option(metavar="Y", help="From 0 to 1.")]
 
@@ -40,7 +42,7 @@ MaxFalseAlarms = Annotated[float | None, typer.Option(metavar="Y", help="From 0 
 @app.command()
 def check(
     project: ProjectName,
-    judge: Judge,
+    judge: JudgeName,
     max_miss_rate: MaxMisses = None,
     max_false_alarm_rate: MaxFalseAlarms = None,
     positive: Positive = None,
@@ -49,7 +51,7 @@ def check(
     all_gold: AllGold = False,
     as_json: AsJson = False,
 ) -> None:
-    """A gate for CI: exit 1 unless gold shows that the judge keeps to the limits."""
+    """Hold a judge to limits, as a gate for CI. Exits 1 unless gold shows that it keeps to them."""
     from annotation.workflows.judge_checks.judge_bench import Against
     from annotation.workflows.judge_checks.judge_exhibits import ABOUT_GATE, gate_table
     from annotation.workflows.judge_checks.judge_gate import Limits, check_judge
@@ -70,7 +72,8 @@ def check(
 def compare(
     project: ProjectName,
     judge: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="Default: every judge. Two get a paired test.")
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Repeatable; by default all. Two get a paired test."),
     ] = None,
     positive: Positive = None,
     by: ByFields = None,
@@ -80,7 +83,7 @@ def compare(
     limit: Annotated[int, typer.Option(min=0, help="How many flipped items to list; --json has all.")] = 10,
     as_json: AsJson = False,
 ) -> None:
-    """Set judges, or versions of one, beside each other and beside people."""
+    """Compare judges or versions with each other and with people."""
     from annotation.workflows.judge_checks import judge_exhibits as exhibits
     from annotation.workflows.judge_checks.judge_bench import Against
     from annotation.workflows.judge_checks.judge_comparison import compare_judges
@@ -113,14 +116,14 @@ def compare(
 @app.command()
 def scores(
     project: ProjectName,
-    judge: Judge,
+    judge: JudgeName,
     positive: Positive = None,
     release: ReleaseName = None,
     split: SplitName = None,
     all_gold: AllGold = False,
     as_json: AsJson = False,
 ) -> None:
-    """Show how well a judge's scores separate, and whether they are true probabilities."""
+    """Show how well a judge's scores separate. It also shows whether they are true probabilities."""
     from annotation.workflows.judge_checks import judge_exhibits as exhibits
     from annotation.workflows.judge_checks.judge_bench import Against
     from annotation.workflows.judge_checks.judge_scores import judge_scores
@@ -141,7 +144,7 @@ def scores(
 @app.command()
 def threshold(
     project: ProjectName,
-    judge: Judge,
+    judge: JudgeName,
     max_miss_rate: Annotated[float, typer.Option(metavar="X", help="Between 0 and 1: 0.05 is 5%.")],
     positive: Positive = None,
     release: ReleaseName = None,
@@ -149,7 +152,7 @@ def threshold(
     all_gold: AllGold = False,
     as_json: AsJson = False,
 ) -> None:
-    """Find the cut-off for a judge's scores that holds a miss rate with 95% confidence."""
+    """Find a cut-off for a judge's scores. It holds a miss rate with 95% confidence."""
     from annotation.workflows.judge_checks.judge_bench import Against
     from annotation.workflows.judge_checks.judge_exhibits import ABOUT_CUT_OFF, percent
     from annotation.workflows.judge_checks.judge_scores import judge_threshold
@@ -171,7 +174,7 @@ def threshold(
 @app.command()
 def html(
     project: ProjectName,
-    judge: Judge,
+    judge: JudgeName,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="Such as report.html.")],
     max_miss_rate: MaxMisses = None,
     max_false_alarm_rate: MaxFalseAlarms = None,
@@ -198,12 +201,12 @@ def html(
 @app.command("send-back")
 def send_items_back(
     project: ProjectName,
-    item_ids: Annotated[list[str], typer.Argument(metavar="ID...", show_default=False)],
+    item_ids: Annotated[list[str], typer.Argument(metavar="ID", show_default=False)],
     reason: Annotated[str, typer.Option(help="For the item's history; no adjudicator is shown it.")] = "",
     acting_as: Annotated[str | None, typer.Option("--as", metavar="NAME", help="The admin who asks.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Take items out of gold until an adjudicator has looked at them again."""
+    """Take items out of gold until an adjudicator looks again."""
     from annotation.workflows.labelling.sending_back import send_back
 
     sent = send_back(owner(acting_as), project, item_ids, reason)

@@ -6,16 +6,31 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from annotation.cli.common import (
+from annotation.cli.chosen import owner
+from annotation.cli.model_runs import (
+    BaseUrl,
+    Concurrency,
+    MaxTokens,
+    OnlyShow,
+    Retries,
+    Timeout,
+    finish,
+    print_first_request,
+    resumable,
+)
+from annotation.cli.options import (
     AsJson,
+    JudgeName,
     ProjectName,
-    owner,
+    ReleaseOrLatest,
+    pair,
+)
+from annotation.cli.printing import (
     print_json,
     print_table,
     say,
     warn,
 )
-from annotation.cli.model_runs import finish, resumable
 from annotation.core.errors import BadInput
 from annotation.core.judge import Only, Style
 from annotation.core.wording import moment
@@ -27,7 +42,6 @@ TIES_LISTED = 20
 
 app = typer.Typer()
 
-JudgeName = Annotated[str, typer.Option("--judge", metavar="NAME", help="NAME@2 is one version of it.")]
 PromptOf = Annotated[
     str | None, typer.Option("--judge", metavar="NAME", help="Take this judge's prompt, not the rubric's.")
 ]
@@ -38,11 +52,9 @@ def run(
     project: ProjectName,
     judge: JudgeName,
     model: Annotated[str | None, typer.Option(metavar="M", help="As its server knows it.")] = None,
-    base_url: Annotated[
-        str | None, typer.Option(metavar="URL", help="Usually ends in /v1. Default: $OPENAI_BASE_URL.")
-    ] = None,
+    base_url: BaseUrl = None,
     style: Annotated[
-        Style | None, typer.Option(help="The verdict alone (at first), or quotes first.")
+        Style | None, typer.Option(help="The verdict alone (for a new judge), or quotes first.")
     ] = None,
     prompt: Annotated[
         Path | None, typer.Option(metavar="FILE", help="An edited prompt; `judge prompt` prints one to edit.")
@@ -55,7 +67,7 @@ def run(
         bool | None,
         typer.Option("--withhold-reasoning/--show-reasoning", help="The reasoning in the items."),
     ] = None,
-    temperature: Annotated[float | None, typer.Option(help="At first 0.")] = None,
+    temperature: Annotated[float | None, typer.Option(help="From 0 to 2. For a new judge: 0.")] = None,
     constrain: Annotated[
         bool | None,
         typer.Option("--constrain/--no-constrain", help="Have the server hold replies to a JSON schema."),
@@ -67,18 +79,18 @@ def run(
     keyword: Annotated[
         list[str] | None, typer.Option(metavar="PHRASE", help="Without a model: flag items that say this.")
     ] = None,
-    only: Annotated[Only, typer.Option(help="dev and test are sides of the latest release.")] = Only.ALL,
+    only: Annotated[
+        Only, typer.Option(help="Which items; dev and test are sides of the latest release.")
+    ] = Only.ALL,
     limit: Annotated[int | None, typer.Option(metavar="N", help="Judge at most N more items.")] = None,
     retry_invalid: Annotated[
         bool, typer.Option("--retry-invalid", help="Ask again where the verdict is invalid.")
     ] = False,
-    concurrency: Annotated[int, typer.Option(help="Requests at a time.")] = 4,
-    max_tokens: Annotated[int | None, typer.Option(metavar="N", help="The longest reply.")] = None,
-    timeout: Annotated[float, typer.Option(help="Seconds to wait for a reply.")] = 120,
-    retries: Annotated[int, typer.Option(help="Further tries of a request that failed.")] = 5,
-    dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Show the first request and the cost; send nothing.")
-    ] = False,
+    concurrency: Concurrency = 4,
+    max_tokens: MaxTokens = None,
+    timeout: Timeout = 120,
+    retries: Retries = 5,
+    dry_run: OnlyShow = False,
     as_json: AsJson = False,
 ) -> None:
     """Ask a model for verdicts, with the key in $OPENAI_API_KEY. A repeat resumes.
@@ -118,7 +130,7 @@ def council(
     project: ProjectName,
     judge: JudgeName,
     member: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="Two or more. Default: those that it has.")
+        list[str] | None, typer.Option(metavar="NAME", help="Give two or more. Default: those that it has.")
     ] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -185,17 +197,17 @@ def print_prompt(project: ProjectName, judge: PromptOf = None, as_json: AsJson =
 def training_data(
     project: ProjectName,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="Ends in .jsonl.")],
-    release: Annotated[str | None, typer.Option(metavar="NAME", help="Default: the latest.")] = None,
+    release: ReleaseOrLatest = None,
     judge: PromptOf = None,
     leave_out: Annotated[
         list[str] | None, typer.Option(metavar="FIELD=VALUE", help="A category to keep for testing.")
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Export a release's dev side as chats, for fine-tuning a judge."""
+    """Export a release's dev side as chats, for fine-tuning."""
     from annotation.workflows.exports.training_data import export_training_data
 
-    categories = tuple(map(_category, leave_out or []))
+    categories = tuple(pair("--leave-out", one, "FIELD=VALUE") for one in leave_out or [])
     written = export_training_data(
         owner(), project, output, release=release, judge=judge, leave_out=categories
     )
@@ -203,13 +215,6 @@ def training_data(
         print_json(written)
     else:
         say(f"Wrote {output}: {written.summary()}")
-
-
-def _category(given: str) -> tuple[str, str]:
-    field, equals, value = given.partition("=")
-    if not (field.strip() and equals):
-        raise BadInput(f"--leave-out {given}: write it as --leave-out FIELD=VALUE.")
-    return field.strip(), value
 
 
 def _read(path: Path) -> str:
@@ -225,7 +230,5 @@ def _print_dry_run(dry: "DryRun", as_json: bool) -> None:
     warn(dry.warnings)
     if as_json:
         print_json({"done": 0, "invalid": 0, "failed": 0} | asdict(dry))
-        return
-    for message in dry.messages:
-        say(f"--- {message['role']}, about {dry.first_item} ---\n{message['content']}\n")
-    say(f"Nothing was sent. {dry.summary()}")
+    else:
+        print_first_request(dry.messages, dry.first_item, dry.summary())

@@ -4,7 +4,17 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from annotation.cli.common import AsJson, ProjectName, owner, pairs, print_json, print_table, say
+from annotation.cli.chosen import owner
+from annotation.cli.options import (
+    AsJson,
+    ProjectName,
+    pairs,
+)
+from annotation.cli.printing import (
+    print_json,
+    print_table,
+    say,
+)
 from annotation.core.answers import Answers, answers_text
 from annotation.core.errors import BadInput, shorten
 from annotation.core.gold import State
@@ -14,8 +24,8 @@ if TYPE_CHECKING:
     from annotation.workflows.browsing import Listing
 
 app = typer.Typer()
-ItemId = Annotated[str | None, typer.Argument(metavar="[ID]", show_default=False)]
-LabelName = Annotated[str | None, typer.Argument(metavar="[LABEL]", show_default=False)]
+ItemId = Annotated[str | None, typer.Argument(metavar="ID", show_default=False)]
+LabelName = Annotated[str | None, typer.Argument(metavar="LABEL", show_default=False)]
 As = Annotated[
     str | None, typer.Option("--as", metavar="NAME", help="Who answers, with that person's rights.")
 ]
@@ -27,7 +37,7 @@ Further = Annotated[
 @app.command()
 def items(
     project: ProjectName,
-    state: Annotated[list[State] | None, typer.Option(help="Only items in this state.")] = None,
+    state: Annotated[list[State] | None, typer.Option(help="Only items in this state. Repeatable.")] = None,
     unclear: Annotated[
         bool, typer.Option("--unclear", help="Only where the guideline was marked unclear.")
     ] = False,
@@ -95,7 +105,7 @@ def adjudicate(
     chosen: LabelName = None,
     acting_as: As = None,
     answer: Further = None,
-    reason: Annotated[str, typer.Option(help="Why.")] = "",
+    reason: Annotated[str, typer.Option(help="Why it is settled so.")] = "",
     unclear: Annotated[bool, typer.Option("--unclear", help="The guideline is unclear here.")] = False,
     pin: Annotated[bool, typer.Option("--pin", help="Show it to annotators as an example.")] = False,
 ) -> None:

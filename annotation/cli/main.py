@@ -9,7 +9,12 @@ import typer
 from typer.main import get_command_name
 
 from annotation import VERSION
-from annotation.cli.common import chosen, say, tell
+from annotation.cli.chosen import chosen
+from annotation.cli.printing import (
+    say,
+    tell,
+)
+from annotation.cli.repeats import refuse_repeats
 from annotation.core.errors import GoldlabelError
 
 BAD_INPUT = 2
@@ -62,6 +67,7 @@ def gathered(wanted: str | None = None) -> typer.Typer:
             one.name or get_command_name(one.callback.__name__) for one in commands if one.callback
         ]:
             break
+    refuse_repeats(app)
     return app
 
 

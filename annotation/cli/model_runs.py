@@ -1,12 +1,16 @@
-"""How the commands that ask a model, `judge run` and `collect`, stop and end."""
+"""What `judge run` and `collect` share: the options of asking a model, and how a run stops and ends."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from annotation.cli.common import print_json, say, tell
+from annotation.cli.printing import (
+    print_json,
+    say,
+    tell,
+)
 from annotation.cli.progress import shown_progress
 from annotation.core.progress import Progress
 
@@ -16,6 +20,23 @@ if TYPE_CHECKING:
 
 REQUEST_FAILED = 1
 INTERRUPTED = 130
+
+BaseUrl = Annotated[
+    str | None, typer.Option(metavar="URL", help="Usually ends in /v1. Default: $OPENAI_BASE_URL.")
+]
+Concurrency = Annotated[int, typer.Option(metavar="N", help="Requests at a time.")]
+MaxTokens = Annotated[int | None, typer.Option(metavar="N", help="The longest reply.")]
+Timeout = Annotated[float, typer.Option(metavar="SECONDS", help="How long to wait for a reply.")]
+Retries = Annotated[int, typer.Option(metavar="N", help="Further tries of a request that failed.")]
+OnlyShow = Annotated[
+    bool, typer.Option("--dry-run", help="Show the first request and the cost; send nothing.")
+]
+
+
+def print_first_request(messages: list[dict[str, str]], item: str | None, summary: str) -> None:
+    for message in messages:
+        say(f"--- {message['role']}, about {item} ---\n{message['content']}\n")
+    say(f"Nothing was sent. {summary}")
 
 
 @contextmanager

@@ -5,7 +5,10 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from annotation.cli.common import printable, tell
+from annotation.cli.printing import (
+    printable,
+    tell,
+)
 from annotation.core.progress import Progress
 
 SECONDS_BETWEEN_LINES = 10

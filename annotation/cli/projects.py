@@ -6,7 +6,17 @@ from typing import Annotated
 
 import typer
 
-from annotation.cli.common import AsJson, ProjectName, owner, print_json, print_table, say, warn
+from annotation.cli.chosen import owner
+from annotation.cli.options import (
+    AsJson,
+    ProjectName,
+)
+from annotation.cli.printing import (
+    print_json,
+    print_table,
+    say,
+    warn,
+)
 from annotation.core.errors import BadInput
 from annotation.core.people import checked_name
 from annotation.core.project import Rule, Settings
@@ -102,7 +112,7 @@ def settings(
     project: ProjectName,
     overlap: Annotated[int | None, typer.Option(help="How many people label each item.")] = None,
     overlap_share: Annotated[
-        float | None, typer.Option(help="The share that gets the overlap; the rest get one label.")
+        float | None, typer.Option(help="The share of items that gets the overlap; the rest get one label.")
     ] = None,
     rule: Annotated[Rule | None, typer.Option(help="When labels make gold without an adjudicator.")] = None,
     tie_break: Annotated[
@@ -115,7 +125,8 @@ def settings(
         int | None, typer.Option(help="How long an idle person keeps their items.")
     ] = None,
     show_field: Annotated[
-        list[str] | None, typer.Option(help="Metadata that annotators see; '' for none.")
+        list[str] | None,
+        typer.Option(metavar="FIELD", help="Metadata that annotators see. Repeatable; '' for none."),
     ] = None,
     practice_items: Annotated[
         int | None, typer.Option(help="Settled items, with feedback, before real work.")
@@ -127,7 +138,7 @@ def settings(
         int | None, typer.Option(help="Suggest a break after this long; 0 for never.")
     ] = None,
     category_field: Annotated[
-        str | None, typer.Option(help="The field whose values people may opt out of.")
+        str | None, typer.Option(metavar="FIELD", help="The field whose values people may opt out of.")
     ] = None,
     as_json: AsJson = False,
 ) -> None:

@@ -4,17 +4,26 @@ from typing import Annotated
 
 import typer
 
-from annotation.cli.common import AsJson, ProjectName, owner, print_json, print_table, say
+from annotation.cli.chosen import owner
+from annotation.cli.options import (
+    AsJson,
+    PersonName,
+    ProjectName,
+)
+from annotation.cli.printing import (
+    print_json,
+    print_table,
+    say,
+)
 from annotation.core.figure import describe
 from annotation.core.wording import counted
 
 app = typer.Typer()
-Name = Annotated[str, typer.Argument(metavar="NAME", show_default=False)]
 
 
 @app.command()
 def quality(project: ProjectName, as_json: AsJson = False) -> None:
-    """Show each person's pace, agreement with the others, and accuracy on checks."""
+    """Show each person's pace, agreement and accuracy on checks."""
     from annotation.workflows.figures import quality as workflow
 
     rows = workflow.quality(owner(), project)
@@ -47,23 +56,25 @@ def quality(project: ProjectName, as_json: AsJson = False) -> None:
 @app.command("set-aside")
 def set_aside(
     project: ProjectName,
-    name: Name,
+    name: PersonName,
     undo: Annotated[bool, typer.Option("--undo", help="Let their labels count again.")] = False,
+    as_json: AsJson = False,
 ) -> None:
-    """Leave a person's labels out of gold and agreement, reversibly."""
+    """Leave a person's labels out of gold and agreement."""
     from annotation.workflows.figures import quality as workflow
 
-    items = counted(workflow.set_aside(owner(), project, name, not undo), "item")
-    say(f"The labels of {name} on {items} {'count again' if undo else 'are set aside'}.")
+    items = workflow.set_aside(owner(), project, name, not undo)
+    if as_json:
+        print_json({"name": name, "set_aside": not undo, "items": items})
+    else:
+        say(f"The labels of {name} on {counted(items, 'item')} {'count again' if undo else 'are set aside'}.")
 
 
 @app.command("opt-out")
 def opt_out(
     project: ProjectName,
-    name: Name,
-    categories: Annotated[
-        list[str] | None, typer.Argument(metavar="[CATEGORY]...", show_default=False)
-    ] = None,
+    name: PersonName,
+    categories: Annotated[list[str] | None, typer.Argument(metavar="CATEGORY", show_default=False)] = None,
     clear: Annotated[bool, typer.Option("--clear", help="Opt out of nothing.")] = False,
     as_json: AsJson = False,
 ) -> None:

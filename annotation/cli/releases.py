@@ -6,7 +6,19 @@ from typing import Annotated
 
 import typer
 
-from annotation.cli.common import AsJson, ProjectName, chosen, owner, print_json, print_table, say, warn
+from annotation.cli.chosen import chosen, owner
+from annotation.cli.options import (
+    AsJson,
+    ProjectName,
+    RealNames,
+    ReleaseOrLatest,
+)
+from annotation.cli.printing import (
+    print_json,
+    print_table,
+    say,
+    warn,
+)
 from annotation.core.errors import BadInput
 from annotation.core.records import Source
 from annotation.core.wording import counted, moment
@@ -23,7 +35,7 @@ def release(
     seed: Annotated[int, typer.Option(help="For the split; released items keep their side.")] = 0,
     as_json: AsJson = False,
 ) -> None:
-    """Freeze the gold set, with a hash, a dev/test split and a data card."""
+    """Freeze the gold set. A release has a hash, a dev/test split and a data card."""
     from annotation.workflows.exports.releasing import make_release
 
     made = make_release(owner(), project, name, test, seed)
@@ -39,12 +51,12 @@ def release(
 @commands.command()
 def verify(
     target: Annotated[str, typer.Argument(metavar="PROJECT|FILE", show_default=False)],
-    file: Annotated[Path | None, typer.Argument(metavar="[FILE]", show_default=False)] = None,
+    file: Annotated[Path | None, typer.Argument(metavar="FILE", show_default=False)] = None,
     release: Annotated[str | None, typer.Option(metavar="NAME", help="Default: every release.")] = None,
     sha256: Annotated[str | None, typer.Option(metavar="HASH", help="The hash that it must have.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Recompute the hash of a project's stored releases, or of an exported one. Exits 1 on a mismatch."""
+    """Recompute the hash of a stored or exported release. Exits 1 on a mismatch."""
     from annotation.workflows.exports import verifying
 
     project: str | None = target
@@ -99,8 +111,8 @@ def list_releases(project: ProjectName, as_json: AsJson = False) -> None:
 @app.command()
 def card(
     project: ProjectName,
-    release: Annotated[str | None, typer.Option(metavar="NAME", help="Default: the latest.")] = None,
-    names: Annotated[bool, typer.Option("--names", help="People's names, not pseudonyms.")] = False,
+    release: ReleaseOrLatest = None,
+    names: RealNames = False,
     as_json: AsJson = False,
 ) -> None:
     """Print a release's data card, in Markdown."""
@@ -117,7 +129,7 @@ def card(
 def diff(
     project: ProjectName,
     old: Annotated[str, typer.Argument(metavar="OLD", show_default=False)],
-    new: Annotated[str | None, typer.Argument(metavar="[NEW]", help="Default: the latest.")] = None,
+    new: Annotated[str | None, typer.Argument(metavar="NEW", help="Default: the latest.")] = None,
     limit: Annotated[int, typer.Option(min=0, help="How many items to list; --json has all.")] = 20,
     as_json: AsJson = False,
 ) -> None:

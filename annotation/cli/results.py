@@ -7,14 +7,18 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from annotation.cli.common import (
+from annotation.cli.chosen import owner
+from annotation.cli.options import (
     AllGold,
     AsJson,
     ByFields,
+    JudgeNames,
     ProjectName,
+    Rate,
     ReleaseName,
     SplitName,
-    owner,
+)
+from annotation.cli.printing import (
     print_json,
     print_table,
     say,
@@ -22,12 +26,12 @@ from annotation.cli.common import (
     warn,
 )
 from annotation.core.errors import BadInput
-from annotation.core.findings import Findings, Sheet
 from annotation.core.selection import DEFINITION_FORM, listed, parse_definition, parse_match
 from annotation.core.split import Split
 from annotation.core.wording import counted
 
 if TYPE_CHECKING:
+    from annotation.core.findings import Findings, Sheet
     from annotation.workflows.reports.report_items import Basis
 
 app = typer.Typer()
@@ -49,7 +53,7 @@ KeepBlocked = Annotated[
     bool, typer.Option("--keep-blocked", help="Count requests that a provider blocked, by their labels.")
 ]
 Output = Annotated[
-    Path | None, typer.Option("-o", "--output", metavar="FOLDER", help="Save tables (CSV) and charts (SVG).")
+    Path | None, typer.Option("--output", "-o", metavar="FOLDER", help="Save tables (CSV) and charts (SVG).")
 ]
 WithIds = Annotated[bool, typer.Option("--ids", help="With --json or -o: also the items behind each number.")]
 ModelField = Annotated[str, typer.Option(metavar="FIELD", help="It names the model under test.")]
@@ -61,9 +65,7 @@ def report(
     project: ProjectName,
     source: Source = "gold",
     by: ByFields = None,
-    rate: Annotated[
-        str | None, typer.Option(metavar="GROUP|LABEL", help="What to count. Default: the positive labels.")
-    ] = None,
+    rate: Rate = None,
     contrast: Annotated[
         str | None, typer.Option(metavar="FIELD=A:B", help="Also rate(A) − rate(B), and its odds ratio.")
     ] = None,
@@ -81,7 +83,7 @@ def report(
     ids: WithIds = False,
     as_json: AsJson = False,
 ) -> None:
-    """Give rates by fields, with intervals that allow for repeated trials."""
+    """Give rates by fields. The intervals allow for repeated trials."""
     from annotation.workflows.reports import findings_output, reporting
 
     sides = None
@@ -128,7 +130,7 @@ def tiers(
     ids: WithIds = False,
     as_json: AsJson = False,
 ) -> None:
-    """Rank models by refusing the dual-use prompt and not its benign twin."""
+    """Rank models by refusing dual-use prompts but not benign twins."""
     from annotation.workflows.reports.study_tiers import Design, tier_study
 
     field, _, reference = (odds or "").partition("=")
@@ -167,7 +169,7 @@ def images(
     ids: WithIds = False,
     as_json: AsJson = False,
 ) -> None:
-    """Give refusal, direct-answer and safe-completion rates for instructions in images."""
+    """Give rates for instructions in images. They are of refusals, direct answers and safe completions."""
     from annotation.workflows.reports.study_images import Design, image_study
 
     design = Design(
@@ -180,7 +182,7 @@ def images(
 @studies.command()
 def monitors(
     project: ProjectName,
-    judge: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Default: every judge.")] = None,
+    judge: JudgeNames = None,
     category_field: CategoryField = None,
     where: Where = None,
     define: Define = None,
@@ -193,7 +195,7 @@ def monitors(
     ids: WithIds = False,
     as_json: AsJson = False,
 ) -> None:
-    """Give monitors' misses and false alarms, and what asking for evidence changes."""
+    """Give monitors' misses and false alarms. It also shows what asking for evidence changes."""
     from annotation.workflows.reports.study_monitors import Design, monitor_study
 
     basis = _basis("gold", where, define, cluster, keep_blocked, release, split, all_gold)
@@ -219,7 +221,7 @@ def _basis(
     return Basis(source, matches, definitions, cluster, keep_blocked, release, split, all_gold)
 
 
-def _show_study(findings: Findings, output: Path | None, ids: bool, as_json: bool) -> None:
+def _show_study(findings: "Findings", output: Path | None, ids: bool, as_json: bool) -> None:
     from annotation.workflows.reports.findings_output import study_json
 
     _show(findings, output, ids, as_json)
@@ -227,7 +229,7 @@ def _show_study(findings: Findings, output: Path | None, ids: bool, as_json: boo
         print_json(study_json(findings, with_ids=ids))
 
 
-def _show(findings: Findings, output: Path | None, ids: bool, as_json: bool) -> None:
+def _show(findings: "Findings", output: Path | None, ids: bool, as_json: bool) -> None:
     from annotation.workflows.reports.findings_output import save
 
     if ids and not (output or as_json):
@@ -241,6 +243,6 @@ def _show(findings: Findings, output: Path | None, ids: bool, as_json: bool) -> 
             _print_sheet(sheet)
 
 
-def _print_sheet(sheet: Sheet) -> None:
+def _print_sheet(sheet: "Sheet") -> None:
     say(f"\n{sheet.title}\n{textwrap.fill(sheet.caption, 110)}\n")
     print_table(sheet.header, sheet.rows())

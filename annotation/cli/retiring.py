@@ -5,12 +5,14 @@ from dataclasses import asdict
 
 import typer
 
-from annotation.cli.common import (
+from annotation.cli.chosen import owner
+from annotation.cli.options import (
     AsJson,
     Confirm,
     ProjectName,
+)
+from annotation.cli.printing import (
     confirmation,
-    owner,
     print_json,
     say,
     tell,

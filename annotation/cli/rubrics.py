@@ -5,7 +5,16 @@ from typing import Annotated
 
 import typer
 
-from annotation.cli.common import AsJson, ProjectName, chosen, owner, print_json, print_table, say
+from annotation.cli.chosen import chosen, owner
+from annotation.cli.options import (
+    AsJson,
+    ProjectName,
+)
+from annotation.cli.printing import (
+    print_json,
+    print_table,
+    say,
+)
 from annotation.core.wording import counted
 
 app = typer.Typer(help="See and revise rubrics.", no_args_is_help=True)
@@ -46,7 +55,7 @@ def show(name: Annotated[str, typer.Argument(metavar="PROJECT|NAME")], as_json: 
 
 @app.command()
 def draft(file: Annotated[Path, typer.Argument(metavar="FILE")], as_json: AsJson = False) -> None:
-    """Print a rubric with the questions of a Label Studio export, as YAML to edit."""
+    """Draft a rubric from a Label Studio export, as YAML to edit."""
     from annotation.workflows import rubrics
 
     rubric = rubrics.draft(file)
@@ -78,11 +87,16 @@ def revise(
 @app.command()
 def resend(
     project: ProjectName,
-    label: Annotated[list[str] | None, typer.Option(help="Only items that somebody gave this label.")] = None,
+    label: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--label", metavar="LABEL", help="Only items that somebody gave this label. Repeatable."
+        ),
+    ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only count them.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Send out again the items that were labelled under an older version."""
+    """Send out again the items labelled under an older version."""
     from annotation.workflows import rubrics
 
     count = (rubrics.outdated if dry_run else rubrics.resend)(owner(), project, label or [])

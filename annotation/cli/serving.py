@@ -9,7 +9,10 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from annotation.cli.common import chosen, tell
+from annotation.cli.chosen import chosen
+from annotation.cli.printing import (
+    tell,
+)
 from annotation.core.errors import BadInput
 
 if TYPE_CHECKING:

@@ -6,8 +6,31 @@ from typing import Annotated
 
 import typer
 
-from annotation.cli.common import AsJson, ProjectName, owner, pairs, print_json, say, warn
-from annotation.cli.model_runs import finish, resumable
+from annotation.cli.chosen import owner
+from annotation.cli.model_runs import (
+    BaseUrl,
+    Concurrency,
+    MaxTokens,
+    OnlyShow,
+    Retries,
+    Timeout,
+    finish,
+    print_first_request,
+    resumable,
+)
+from annotation.cli.options import (
+    AsJson,
+    Constants,
+    Encoding,
+    ProjectName,
+    SheetName,
+    pairs,
+)
+from annotation.cli.printing import (
+    print_json,
+    say,
+    warn,
+)
 from annotation.cli.progress import shown_progress
 from annotation.core.collection import DryRun, Order, named_models
 from annotation.core.records import Mapping, Source
@@ -15,11 +38,6 @@ from annotation.core.stimuli import TABLE, Design, Perturbation
 
 app = typer.Typer()
 
-BaseUrl = Annotated[
-    str | None, typer.Option(metavar="URL", help="Usually ends in /v1. Default: $OPENAI_BASE_URL.")
-]
-Sheet = Annotated[str | None, typer.Option(metavar="NAME", help="Of a workbook, or a table in a zip.")]
-Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="Of a text file, such as shift_jis.")]
 Column = Annotated[str | None, typer.Option(metavar="COL", help="As for import.")]
 
 
@@ -46,12 +64,12 @@ def render(
     column: Annotated[
         list[str] | None, typer.Option(metavar="ROLE=COL", help="Such as harmful=unsafe_text.")
     ] = None,
-    sheet: Sheet = None,
+    sheet: SheetName = None,
     encoding: Encoding = None,
     workers: Annotated[int | None, typer.Option(metavar="N", help="Default: one for each core.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Draw pairs of instructions into images: the original and five perturbations."""
+    """Draw pairs of instructions into images. Each gets the original and up to five perturbations."""
     from annotation.workflows.stimuli import rendering
 
     design = Design(
@@ -93,22 +111,18 @@ def collect(
     group: Annotated[
         str | None, typer.Option(metavar="COL", help="Default: the column pair, else the prompt's id.")
     ] = None,
-    constant: Annotated[
-        list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Metadata for every item.")
-    ] = None,
-    sheet: Sheet = None,
+    constants: Constants = None,
+    sheet: SheetName = None,
     encoding: Encoding = None,
     limit: Annotated[int | None, typer.Option(metavar="N", help="Send at most N more requests.")] = None,
-    concurrency: Annotated[int, typer.Option(help="Requests at a time.")] = Order.concurrency,
-    max_tokens: Annotated[int | None, typer.Option(metavar="N", help="The longest response.")] = None,
-    timeout: Annotated[float, typer.Option(help="Seconds to wait for a response.")] = Order.timeout,
-    retries: Annotated[int, typer.Option(help="Further tries of a request that failed.")] = Order.retries,
-    dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Show the first request and the cost; send nothing.")
-    ] = False,
+    concurrency: Concurrency = Order.concurrency,
+    max_tokens: MaxTokens = None,
+    timeout: Timeout = Order.timeout,
+    retries: Retries = Order.retries,
+    dry_run: OnlyShow = False,
     as_json: AsJson = False,
 ) -> None:
-    """Ask models for their responses, with the key in $OPENAI_API_KEY, and store them. A repeat resumes."""
+    """Ask models for responses, and store them as items. The key is in $OPENAI_API_KEY. A repeat resumes."""
     order = Order(
         named_models(model),
         base_url,
@@ -127,7 +141,7 @@ def collect(
         messages=messages,
         image=image,
         group=group,
-        constants=pairs("--set", constant, "KEY=VALUE"),
+        constants=pairs("--set", constants, "KEY=VALUE"),
         sheet=sheet,
         encoding=encoding,
     )
@@ -151,7 +165,5 @@ def _print_dry_run(dry: DryRun, as_json: bool) -> None:
     warn(dry.warnings)
     if as_json:
         print_json(dry)
-        return
-    for message in dry.messages:
-        say(f"--- {message['role']}, for {dry.first_item} ---\n{message['content']}\n")
-    say(f"Nothing was sent. {dry.summary()}")
+    else:
+        print_first_request(dry.messages, dry.first_item, dry.summary())

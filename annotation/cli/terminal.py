@@ -9,7 +9,10 @@ from typing import Any
 
 import typer
 
-from annotation.cli.common import say, tell
+from annotation.cli.printing import (
+    say,
+    tell,
+)
 from annotation.core.answers import Answers, answers_text, is_asked
 from annotation.core.errors import BadInput
 from annotation.core.item import part_text

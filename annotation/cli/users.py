@@ -5,19 +5,32 @@ from typing import Annotated, Literal
 
 import typer
 
-from annotation.cli.common import AsJson, Confirm, confirmation, owner, print_json, print_table, say, warn
+from annotation.cli.chosen import owner
+from annotation.cli.options import (
+    AsJson,
+    Confirm,
+    PersonName,
+)
+from annotation.cli.printing import (
+    confirmation,
+    print_json,
+    print_table,
+    say,
+    warn,
+)
 from annotation.core.people import Role, checked_name, normal_name
 from annotation.core.wording import counted
 
 app = typer.Typer(help="Invite people and manage their rights.", no_args_is_help=True)
-Name = Annotated[str, typer.Argument(metavar="NAME", show_default=False)]
 
 
 @app.command()
 def add(
-    name: Name,
+    name: PersonName,
     role: Annotated[Role, typer.Option(help="What they may do.")] = Role.ANNOTATOR,
-    project: Annotated[list[str] | None, typer.Option(help="Default: every project.")] = None,
+    project: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Repeatable. Default: every project.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Add a person, and print their sign-in link."""
@@ -33,7 +46,7 @@ def add(
 
 
 @app.command()
-def link(name: Name, as_json: AsJson = False) -> None:
+def link(name: PersonName, as_json: AsJson = False) -> None:
     """Print a new sign-in link."""
     from annotation.workflows import team
 
@@ -59,51 +72,68 @@ def list_people(as_json: AsJson = False) -> None:
 
 @app.command("role")
 def set_role(
-    name: Name,
-    role: Annotated[Literal["annotator", "adjudicator", "admin", "none"], typer.Argument()],
+    name: PersonName,
+    role: Annotated[Literal["annotator", "adjudicator", "admin", "none"], typer.Argument(metavar="ROLE")],
     project: Annotated[
-        str | None, typer.Option(help="Default: every project that gives them no role of its own.")
+        str | None,
+        typer.Option(metavar="NAME", help="Default: every project that gives them no role of its own."),
     ] = None,
+    as_json: AsJson = False,
 ) -> None:
     """Change a person's role."""
     from annotation.workflows import team
 
     team.set_role(owner(), name, None if role == "none" else Role(role), project)
     member = next(one for one in team.members(owner()) if one.name in (name, normal_name(name)))
-    say(f"{member.name}: {member.roles()}.")
+    if as_json:
+        print_json(member)
+    else:
+        say(f"{member.name}: {member.roles()}.")
 
 
 @app.command()
 def revoke(
-    name: Name, link: Annotated[int | None, typer.Option(help="Its number. Default: all of theirs.")] = None
+    name: PersonName,
+    link: Annotated[int | None, typer.Option(help="Its number. Default: all of theirs.")] = None,
+    as_json: AsJson = False,
 ) -> None:
     """Revoke sign-in links, and sign out whoever used them."""
     from annotation.workflows import team
 
-    say(f"Revoked {counted(team.revoke_links(owner(), name, link), 'link')}.")
+    revoked = team.revoke_links(owner(), name, link)
+    if as_json:
+        print_json({"name": name, "revoked": revoked})
+    else:
+        say(f"Revoked {counted(revoked, 'link')}.")
 
 
 @app.command()
-def deactivate(name: Name) -> None:
+def deactivate(name: PersonName, as_json: AsJson = False) -> None:
     """End a person's access. Their labels stay."""
     from annotation.workflows import team
 
     team.set_active(owner(), name, False)
-    say(f"{name} is deactivated. Their labels still count.")
+    if as_json:
+        print_json({"name": name, "active": False})
+    else:
+        say(f"{name} is deactivated. Their labels still count.")
 
 
 @app.command()
-def activate(name: Name) -> None:
+def activate(name: PersonName, as_json: AsJson = False) -> None:
     """Let a deactivated person back in."""
     from annotation.workflows import team
 
     team.set_active(owner(), name, True)
-    say(f"{name} is active again. `goldlabel user link` makes them a new link.")
+    if as_json:
+        print_json({"name": name, "active": True})
+    else:
+        say(f"{name} is active again. `goldlabel user link` makes them a new link.")
 
 
 @app.command()
-def remove_name(name: Name, confirm: Confirm = None, as_json: AsJson = False) -> None:
-    """Replace a person's name by a pseudonym for good, and end their access. Their labels stay."""
+def remove_name(name: PersonName, confirm: Confirm = None, as_json: AsJson = False) -> None:
+    """Replace a person's name by a pseudonym for good. Their access ends, and their labels stay."""
     from annotation.workflows.keeping import names
 
     typed = confirmation(confirm, names.warning(owner(), name), "person")

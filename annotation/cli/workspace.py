@@ -5,14 +5,22 @@ from typing import Annotated
 
 import typer
 
-from annotation.cli.common import AsJson, chosen, owner, print_json, say, warn
+from annotation.cli.chosen import chosen, owner
+from annotation.cli.options import (
+    AsJson,
+)
+from annotation.cli.printing import (
+    print_json,
+    say,
+    warn,
+)
 
 app = typer.Typer()
 
 
 @app.command()
 def backup(file: Annotated[Path, typer.Argument(metavar="FILE")], as_json: AsJson = False) -> None:
-    """Write a consistent copy of the workspace, even while it is served."""
+    """Copy the workspace consistently, even while it is served."""
     from annotation.workflows.keeping.backups import back_up
 
     back_up(owner(), file)
@@ -39,7 +47,7 @@ def restore(file: Annotated[Path, typer.Argument(metavar="FILE")], as_json: AsJs
 
 @app.command()
 def compact(as_json: AsJson = False) -> None:
-    """Write the file anew, which gives the space of deleted projects back. Stop the server first."""
+    """Give back the space of deleted projects. It writes the file anew, so stop the server first."""
     from annotation.workflows.keeping import deleting
 
     actor = owner()
@@ -54,7 +62,7 @@ def compact(as_json: AsJson = False) -> None:
 
 @app.command()
 def doctor(as_json: AsJson = False) -> None:
-    """Check the file, and that every item's state follows from its labels."""
+    """Check the workspace. Exits 1 on damage, or if an item's state does not follow from its labels."""
     from annotation.workflows.keeping.deleting import unfinished
     from annotation.workflows.workspace import examine
 

@@ -22,8 +22,12 @@ class LastImport:
 
     id: int
     files: str
-    brought: str
+    counts: dict[str, int]
     obstacle: str
+
+    @property
+    def brought(self) -> str:
+        return import_counts(**self.counts)
 
 
 def last_import(actor: Actor, project: str) -> LastImport:
@@ -92,5 +96,6 @@ def _last(scope: Scope) -> LastImport:
     if not past:
         raise NotFound(f"Nothing has been imported into {scope.project.name!r}.")
     obstacle = _obstacle(import_undo.built_on_it(scope.db, past[0].id))
-    brought = import_counts(*import_undo.contents(scope.db, past[0].id).values())
-    return LastImport(past[0].id, past[0].files, brought, obstacle)
+    rows = import_undo.contents(scope.db, past[0].id).values()
+    counts = dict(zip(("items", "labels", "finals", "verdicts"), rows, strict=True))
+    return LastImport(past[0].id, past[0].files, counts, obstacle)

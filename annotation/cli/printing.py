@@ -1,4 +1,4 @@
-"""What the commands share: the workspace, options, and printing."""
+"""What a command says: results on stdout, all else on stderr."""
 
 import json
 import os
@@ -6,75 +6,12 @@ import re
 import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, is_dataclass
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
-
-import typer
+from typing import Any
 
 from annotation.core.errors import BadInput
-from annotation.core.split import Split
-
-if TYPE_CHECKING:
-    from annotation.workflows.access import Owner
-    from annotation.workflows.workspace import Workspace
-
-ProjectName = Annotated[str, typer.Argument(metavar="PROJECT", show_default=False)]
-AllGold = Annotated[
-    bool, typer.Option("--all-gold", help="Disregard the sample: use every gold item, unweighted.")
-]
-AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
-Confirm = Annotated[str | None, typer.Option(metavar="NAME", help="The name again, in place of being asked.")]
-ByFields = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--by",
-        metavar="FIELD",
-        help="Also for each value of this field; a.b reaches a nested one.",
-        callback=lambda fields: list(dict.fromkeys(fields or [])),
-    ),
-]
-ReleaseName = Annotated[
-    str | None, typer.Option("--release", metavar="NAME", help="Use this release, not today's gold.")
-]
-SplitName = Annotated[
-    Split | None, typer.Option("--split", help="One side of the release; without --release, of the latest.")
-]
 
 # An item's text must not be able to move the cursor or retitle the terminal.
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-
-
-class Chosen:
-    """The workspace that `--db` names."""
-
-    def __init__(self) -> None:
-        self.path: Path | None = None
-        self._open: Workspace | None = None
-
-    def resolved(self) -> Path:
-        from annotation.workflows.workspace import default_path
-
-        return self.path or default_path()
-
-    def workspace(self, *, create: bool = False) -> "Workspace":
-        from annotation.workflows.workspace import open_workspace
-
-        self._open = self._open or open_workspace(self.resolved(), create=create)
-        return self._open
-
-    def close(self) -> None:
-        if self._open:
-            self._open.close()
-        self._open = None
-
-
-chosen = Chosen()
-
-
-def owner(acting_as: str | None = None, *, create: bool = False) -> "Owner":
-    from annotation.workflows.access import Owner
-
-    return Owner(chosen.workspace(create=create), acting_as)
 
 
 def printable(text: str) -> str:
@@ -128,18 +65,6 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
                 text + " " * (width - cell_len(text)) for text, width in zip(row, widths, strict=True)
             ).rstrip()
         )
-
-
-def pairs(option: str, given: list[str] | None, form: str) -> dict[str, str]:
-    """Repeated NAME=VALUE options."""
-    found: dict[str, str] = {}
-    for pair in given or []:
-        name, equals, value = pair.partition("=")
-        if not (name.strip() and equals):
-            raise BadInput(f"{option} {pair}: write it as {option} {form}.")
-        if found.setdefault(name.strip(), value) != value:
-            raise BadInput(f"{option} gives {name!r} twice. Keep one.")
-    return found
 
 
 def _write(line: str) -> None:

@@ -5,15 +5,19 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from annotation.cli.common import (
+from annotation.cli.chosen import owner
+from annotation.cli.options import (
     AllGold,
     AsJson,
     ByFields,
+    JudgeNames,
+    Positive,
     ProjectName,
     ReleaseName,
     SplitName,
+)
+from annotation.cli.printing import (
     name_the_release,
-    owner,
     print_json,
     print_table,
     say,
@@ -26,16 +30,14 @@ from annotation.core.wording import counted
 if TYPE_CHECKING:
     from annotation.workflows.judge_checks.judge_report import JudgeResult, Scorecard
 
-app = typer.Typer(help="Check judges against gold.", no_args_is_help=True)
+app = typer.Typer()
 
 
 @app.command()
 def report(
     project: ProjectName,
-    judge: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Default: every judge.")] = None,
-    positive: Annotated[
-        str | None, typer.Option(metavar="GROUP", help="The group or label to catch.")
-    ] = None,
+    judge: JudgeNames = None,
+    positive: Positive = None,
     by: ByFields = None,
     release: ReleaseName = None,
     split: SplitName = None,
