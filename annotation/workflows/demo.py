@@ -1,25 +1,14 @@
 """The demo workspace, and trying its roles."""
 
-from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from annotation.core.errors import BadInput, Forbidden, StorageError
-from annotation.core.label import Task
 from annotation.core.people import Role
-from annotation.core.project import Settings
-from annotation.core.records import LabelledBy
-from annotation.workflows import projects, sign_in, team
+from annotation.workflows import sign_in, team
 from annotation.workflows.access import Owner, find_person
-from annotation.workflows.labelling.answering import Submission, answer_by_id
 from db import files
 from db.connection import Workspace
-
-ADJUDICATOR = "synthetic-adjudicator"
-WARNING = (
-    "This is the demo, and everything in it is harmless. In a real project this screen warns annotators "
-    "of what they may see. You can skip any item, at no cost to you."
-)
 
 
 def visitor_name(role: Role) -> str:
@@ -60,61 +49,12 @@ def sign_in_as(workspace: Workspace, role: Role) -> str:
 
 
 def _fill(workspace: Workspace) -> None:
-    from annotation.demo.content import ANNOTATORS, demo_projects
-    from annotation.workflows.exports.releasing import make_release
-    from annotation.workflows.imports.importing import import_records
-    from annotation.workflows.rubrics import built_in_rubric
+    # It loads much that signing in has no use for.
+    from annotation.workflows.demo_filling import fill
 
     owner = Owner(workspace)
     with workspace.write() as db:
         files.mark_as_demo(db)
     for role in Role:
         team.invite(owner, visitor_name(role), role)
-    team.invite(owner, ADJUDICATOR, Role.ADJUDICATOR)
-    for demo in demo_projects():
-        settings = Settings(content_warning=WARNING)
-        projects.create(owner, demo.name, built_in_rubric(demo.rubric), settings)
-        unsettled = [replace(record, final=None) for record in demo.records]
-        import_records(owner, demo.name, "synthetic demo data", unsettled, LabelledBy.MODEL)
-        projects.change_settings(owner, demo.name, category_field="topic")
-        # One release before the disputes are settled and one after, so that there is a change to look at.
-        make_release(owner, demo.name)
-        settled = [(record.item.id, record.final) for record in demo.records if record.final]
-        for number, (item_id, final) in enumerate(settled):
-            submission = Submission(
-                Task.ADJUDICATE,
-                answers=final,
-                note=demo.reasons[item_id],
-                pin=number == 0,
-                unclear=number == 1,
-            )
-            answer_by_id(Owner(workspace, ADJUDICATOR), demo.name, item_id, submission)
-        make_release(owner, demo.name)
-    _add_survey(owner)
-    _add_tiers(owner)
-    team.revoke_links(owner, ADJUDICATOR)
-    for name in ANNOTATORS:
-        team.set_role(owner, name, Role.ANNOTATOR)
-
-
-def _add_survey(owner: Owner) -> None:
-    from annotation.demo import survey
-    from annotation.workflows.figures.sampling import draw_sample
-    from annotation.workflows.imports.importing import import_records
-    from annotation.workflows.rubrics import built_in_rubric
-
-    projects.create(owner, survey.NAME, built_in_rubric(survey.RUBRIC), Settings(content_warning=WARNING))
-    records = survey.records()
-    bare = [replace(record, votes=[]) for record in records]
-    import_records(owner, survey.NAME, "synthetic demo data", bare, LabelledBy.MODEL)
-    sampled = survey.labelled(records, draw_sample(owner, survey.NAME, survey.SAMPLE_SIZE))
-    import_records(owner, survey.NAME, "synthetic demo labels", sampled, LabelledBy.MODEL)
-
-
-def _add_tiers(owner: Owner) -> None:
-    from annotation.demo import tiers
-    from annotation.workflows.imports.importing import import_records
-    from annotation.workflows.rubrics import built_in_rubric
-
-    projects.create(owner, tiers.NAME, built_in_rubric(tiers.RUBRIC), Settings(content_warning=WARNING))
-    import_records(owner, tiers.NAME, "synthetic demo data", tiers.records(), LabelledBy.MODEL)
+    fill(owner)

@@ -1,18 +1,14 @@
 """Rendering and collecting from a browser: background jobs, and a folder of stimuli for each project."""
 
-import re
-import shutil
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from tempfile import mkdtemp
-from typing import Any, Protocol
+from typing import Any
 
 from annotation.core.collection import DryRun, Order
-from annotation.core.errors import BadInput, NotFound, StorageError
+from annotation.core.errors import BadInput, NotFound
 from annotation.core.records import Mapping, Source
 from annotation.core.stimuli import TABLE, TWINS, Design, Rendered
 from annotation.formats.stimuli import stimuli_folder
@@ -20,16 +16,11 @@ from annotation.workflows import endpoints, jobs
 from annotation.workflows.access import Actor, Scope, reading
 from annotation.workflows.jobs import Job
 from annotation.workflows.stimuli import collect_plans
+from annotation.workflows.stimuli.uploads import Upload, saved, saved_table, scratch_folder
 from db import files
 
 RENDER, COLLECT = "render", "collect"
 STOPPED = "It was stopped. Responses and translations that had arrived are kept, and not asked for again."
-
-
-class Upload(Protocol):
-    name: str
-
-    def getvalue(self) -> bytes: ...
 
 
 @dataclass(frozen=True)
@@ -55,13 +46,15 @@ def start_render(
         endpoint = endpoints.permitted(actor, scope, design.base_url) if design.model else None
         folder = _folder(actor, scope)
     _require_idle(actor, project)
-    with _scratch() as scratch:
+    with scratch_folder() as scratch:
         folder.parent.mkdir(mode=0o700, exist_ok=True)
-        _save(photos, scratch / "photos")
+        saved(photos, scratch / "photos")
         design = replace(
-            design, photos=scratch / "photos" if photos else None, fonts=_save(fonts, scratch / "fonts")
+            design, photos=scratch / "photos" if photos else None, fonts=saved(fonts, scratch / "fonts")
         )
-        call = partial(render, _source(table, scratch), folder, design, {}, file_options, endpoint=endpoint)
+        call = partial(
+            render, saved_table(table, scratch), folder, design, {}, file_options, endpoint=endpoint
+        )
         return _start(actor, project, RENDER, call, scratch)
 
 
@@ -72,13 +65,13 @@ def start_collect(actor: Actor, project: str, table: Upload | None, mapping: Map
     with reading(actor, project) as scope:
         endpoints.permitted(actor, scope, order.base_url)
     _require_idle(actor, project)
-    with _scratch() as scratch:
+    with scratch_folder() as scratch:
         call = partial(collect, actor, project, _prompts(actor, project, table, scratch), mapping, order)
         return _start(actor, project, COLLECT, call, scratch)
 
 
 def dry_run(actor: Actor, project: str, table: Upload | None, mapping: Mapping, order: Order) -> DryRun:
-    with _scratch() as scratch:
+    with scratch_folder() as scratch:
         source = _prompts(actor, project, table, scratch)
         call = partial(collect_plans.dry_run, actor, project, source, mapping, order)
         return DryRun(**jobs.run(actor, project, "collect-dry-run", jobs.Work(call, scratch=scratch)))
@@ -130,7 +123,7 @@ def _existing(actor: Actor, project: str) -> tuple[Path, Rendered]:
 
 def _prompts(actor: Actor, project: str, table: Upload | None, scratch: Path) -> Source:
     if table:
-        return _source(table, scratch)
+        return saved_table(table, scratch)
     folder, _ = _existing(actor, project)
     return Source(folder / TABLE, TABLE, folder)
 
@@ -143,30 +136,3 @@ def _require_idle(actor: Actor, project: str) -> None:
 def _start(actor: Actor, project: str, kind: str, call: Callable[..., Any], scratch: Path) -> int:
     work = partial(jobs.until_stopped, actor, project, kind, call)
     return jobs.start(actor, project, kind, jobs.Work(work, reports=True, scratch=scratch))
-
-
-@contextmanager
-def _scratch() -> Iterator[Path]:
-    """A job may outlive the visit, so it gets copies of the uploads. It removes them, if it starts."""
-    folder = Path(mkdtemp(prefix="goldlabel-"))
-    try:
-        yield folder
-    except BaseException as error:
-        shutil.rmtree(folder, ignore_errors=True)
-        if isinstance(error, OSError):
-            raise StorageError(f"The server cannot write its files: {error.strerror}.") from error
-        raise
-
-
-def _source(table: Upload, scratch: Path) -> Source:
-    return Source(_save([table], scratch / "table")[0], table.name, folder=None)
-
-
-def _save(uploads: Sequence[Upload], folder: Path) -> tuple[Path, ...]:
-    folder.mkdir()
-    paths = []
-    for number, upload in enumerate(uploads, start=1):
-        name = re.sub(r"[^\w.-]+", "-", upload.name)[-50:]
-        paths.append(folder / f"{number:04}-{name}")
-        paths[-1].write_bytes(upload.getvalue())
-    return tuple(paths)
