@@ -10,6 +10,7 @@ from db import labels, states, verdicts
 from db.connection import Db, floatless_json, scalar, to_json
 
 CACHE_KILOBYTES = 48_000
+KEY_BYTES = 12
 # Children before the rows that they refer to, each with as many rows as one statement may remove.
 _WRITTEN_TABLES = {
     "replaced_details": 500,
@@ -74,19 +75,13 @@ def next_item(db: Db) -> int:
 def add_items(db: Db, opened: OpenImport, new: dict[int, Addition], state_rows: list[states.Row]) -> None:
     """`new` is by the items' numbers."""
     contents = _add_contents(db, opened, new)
+    keys = secrets.token_bytes(KEY_BYTES * len(new)).hex(" ", KEY_BYTES).split()
     db.executemany(
-        """INSERT INTO items (pk, project, id, key, import_id, content, group_id, metadata)
-           VALUES (?, ?, ?, ?, ?, ?, ?, ?)""",
+        f"""INSERT INTO items (project, import_id, pk, id, key, content, group_id, metadata)
+            VALUES ({opened.project}, {opened.id}, ?, ?, ?, ?, ?, ?)""",
         [
-            (
-                pk,
-                opened.project,
-                added.id,
-                secrets.token_hex(12),
-                opened.id,
-                *_details(added, contents.get(pk)),
-            )
-            for pk, added in new.items()
+            (pk, added.id, key, *_details(added, contents.get(pk)))
+            for (pk, added), key in zip(new.items(), keys, strict=True)
         ],
     )
     db.executemany(

@@ -2,8 +2,11 @@
 
 import json
 import re
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
+from functools import partial
 from typing import Any, TextIO
+
+import orjson
 
 from annotation.core.errors import BadInput
 from annotation.core.records import Problem
@@ -48,7 +51,16 @@ class JsonTable:
     def _find_columns(self) -> list[str]:
         """Every row is looked at, since a key may first appear in the last one."""
         columns: dict[str, None] = {}
-        for row in self.rows():
+
+        def may_add_one(line: str) -> bool:
+            """A glance, far faster than reading the line without loss."""
+            try:
+                value = orjson.loads(line)
+            except orjson.JSONDecodeError:
+                return True
+            return isinstance(value, dict) and not value.keys() <= columns.keys()
+
+        for row in self.rows() if self._wrapper else json_rows(self._file, self._head, may_add_one):
             if isinstance(row, Row):
                 columns.update(dict.fromkeys(row.cells))
             if len(columns) > limits.MAX_COLUMNS:
@@ -71,10 +83,13 @@ class JsonTable:
         return keys[0] if wraps else None
 
 
-def json_rows(file: TextFile, head: str) -> Generator[Row | Problem, None, None]:
+def json_rows(
+    file: TextFile, head: str, wanted: Callable[[str], bool] | None = None
+) -> Generator[Row | Problem, None, None]:
+    """Of JSON Lines, `wanted` may choose which are read."""
     by_line = not head.lstrip().startswith("[") and not _INDENTED.match(head)
     with file.open() as text:
-        yield from _lines(text) if by_line else _document(text)
+        yield from _lines(text, wanted) if by_line else _document(text)
 
 
 def _row(place: str, value: Any) -> Row | Problem:
@@ -83,14 +98,14 @@ def _row(place: str, value: Any) -> Row | Problem:
     return Problem(place, 'This is not a JSON object. Write each item as {"prompt": …, "response": …}.')
 
 
-def _lines(text: TextIO) -> Iterator[Row | Problem]:
-    for number, line in enumerate(iter(lambda: text.readline(limits.MAX_ROW_CHARACTERS + 1), ""), 1):
+def _lines(text: TextIO, wanted: Callable[[str], bool] | None) -> Iterator[Row | Problem]:
+    for number, line in enumerate(iter(partial(text.readline, limits.MAX_ROW_CHARACTERS + 1), ""), 1):
         place = f"line {number}"
         if len(line) > limits.MAX_ROW_CHARACTERS:
             yield Problem(place, too_long())
             return
         # Files that were joined end to end keep their byte-order marks.
-        if not (line := line.strip("\ufeff\x1a \t\r\n")):
+        if not (line := line.strip("\ufeff\x1a \t\r\n")) or (wanted and not wanted(line)):
             continue
         try:
             yield _row(place, parse_json(line))
