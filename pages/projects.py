@@ -9,7 +9,7 @@ from annotation.core.project import RANGES, Settings
 from annotation.core.rubric import Rubric
 from annotation.core.wording import counted
 from annotation.workflows import projects, rubrics
-from annotation.workflows.figures import sampling
+from annotation.workflows.figures import sample_progress
 from annotation.workflows.judge_checks import judge_report
 from annotation.workflows.labelling import progress, staffing
 from annotation.workflows.projects import Seat, Status
@@ -91,7 +91,7 @@ def _next_step(context: Context, name: str, status: Status) -> tuple[str, str, s
             "adjudicate",
             "Adjudicate",
         )
-    sample = sampling.progress(context.actor, name)
+    sample = sample_progress.progress(context.actor, name)
     if sample and sample.served and status.pending:
         if sample.pending:
             advice = f"{counted(sample.pending, 'sampled item needs', 'sampled items need')} more labels."

@@ -7,7 +7,8 @@ from annotation.core.sample import BY_JUDGE
 from annotation.core.wording import counted, moment
 from annotation.workflows import projects
 from annotation.workflows.figures import estimating, sampling
-from annotation.workflows.figures.sampling import Overview, Progress
+from annotation.workflows.figures.sample_progress import Progress
+from annotation.workflows.figures.sampling import Overview
 from annotation.workflows.judge_checks import judge_report
 from pages.parts.context import Context
 from pages.parts.estimate_charts import plan_chart

@@ -91,12 +91,12 @@ def list_projects(
 def status(project: ProjectName, as_json: AsJson = False) -> None:
     """Show how far a project is."""
     from annotation.workflows import projects
-    from annotation.workflows.figures import sampling
+    from annotation.workflows.figures import sample_progress
     from annotation.workflows.labelling import staffing
 
     counts = asdict(projects.status(owner(), project))
     stuck = staffing.stuck(owner(), project)
-    sample = sampling.progress(owner(), project)
+    sample = sample_progress.progress(owner(), project)
     if as_json:
         print_json(counts | {"stuck": stuck} | ({"sample": sample} if sample else {}))
         return

@@ -7,7 +7,7 @@ from annotation.core.errors import BadInput, Forbidden, NotFound
 from annotation.core.sample import NO_VERDICT, allocate, allocate_by_verdict, pick
 from annotation.core.split import Split
 from annotation.workflows.exports import exporting, releases, releasing
-from annotation.workflows.figures import estimating, sampling
+from annotation.workflows.figures import estimating, sample_progress, sampling
 from annotation.workflows.judge_checks.judge_report import judge_report
 from annotation.workflows.labelling import staffing
 
@@ -232,7 +232,7 @@ def test_the_planned_labels_give_about_the_wanted_interval(make_project, label, 
 def test_a_bad_draw_says_why_and_draws_nothing(draw, owner, arguments, message):
     with pytest.raises((BadInput, NotFound), match=message):
         draw(*arguments)
-    assert sampling.progress(owner, "p") is None
+    assert sample_progress.progress(owner, "p") is None
 
 
 def test_only_an_admin_draws_or_sees_a_sample(draw, visitor):
@@ -241,7 +241,7 @@ def test_only_an_admin_draws_or_sees_a_sample(draw, visitor):
         lambda: sampling.draw_sample(who, "p", 5),
         lambda: sampling.serve(who, "p", only_the_sample=False),
         lambda: sampling.overview(who, "p"),
-        lambda: sampling.progress(who, "p"),
+        lambda: sample_progress.progress(who, "p"),
         lambda: estimating.estimate(who, "p", "j"),
         lambda: estimating.plan(who, "p"),
     ):

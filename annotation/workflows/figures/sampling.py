@@ -1,6 +1,6 @@
 """Drawing the items that people will label, and keeping the queue to them."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import dataclass
 
 from annotation.core.collection import blocked_note
@@ -20,9 +20,9 @@ from annotation.core.sample import (
     allocate_by_verdict,
     pick,
 )
-from annotation.core.wording import counted
 from annotation.workflows.access import Actor, Scope, reading, writing
 from annotation.workflows.figures.grouping import groups
+from annotation.workflows.figures.sample_progress import GOLD_STATES, Progress, progress_in
 from annotation.workflows.keeping import audit
 from db import samples, states, verdicts
 from db.columns import items as item_columns
@@ -31,25 +31,6 @@ from db.items import blocked as blocked_items
 
 VERDICT_NAMES = {1: FLAGGED, 0: UNFLAGGED, NONE: NO_VERDICT}
 MAX_SEED = 2**53 - 1
-_GOLD = (State.AGREED, State.ADJUDICATED)
-
-
-@dataclass(frozen=True)
-class Progress:
-    """Of the sampled items. `served` says whether the labelling queue keeps to them."""
-
-    size: int
-    gold: int
-    pending: int
-    disputed: int
-    served: bool
-
-    def summary(self) -> str:
-        queue = "only the sample" if self.served else "every item"
-        return (
-            f"The sample has {counted(self.size, 'item')}: {self.gold:,} gold, {self.disputed:,} disputed, "
-            f"{self.pending:,} pending. The queue serves {queue}."
-        )
 
 
 @dataclass(frozen=True)
@@ -110,7 +91,7 @@ def draw_sample(actor: Actor, project: str, size: int, by: str | None = None, se
         drawn = sorted(
             i for name in left for i in pick(left[name], ids, shares[name], seed, len(earlier.draws))
         )
-        had_gold = sum(state.state in _GOLD for state in states.of_items(scope.db, drawn).values())
+        had_gold = sum(state.state in GOLD_STATES for state in states.of_items(scope.db, drawn).values())
     prefix = f"{by.removeprefix(BY_JUDGE)}: " if by else ""
     named = {prefix + name: items for name, items in strata.items()}
     named |= {NEVER_DRAWN: sorted(blocked)} if blocked else {}
@@ -172,29 +153,20 @@ def serve(actor: Actor, project: str, *, only_the_sample: bool) -> None:
         audit.record(scope, "sample.serve", only_the_sample=only_the_sample)
 
 
-def progress(actor: Actor, project: str) -> Progress | None:
-    with reading(actor, project) as scope:
-        return _progress(scope)
-
-
-def _progress(scope: Scope) -> Progress | None:
-    counts = Counter(samples.item_states(scope.db, scope.project.id).values())
-    if not counts:
-        return None
-    gold, served = sum(counts[state] for state in _GOLD), samples.is_served(scope.db, scope.project.id)
-    return Progress(counts.total(), gold, counts[State.PENDING], counts[State.DISPUTED], served)
-
-
 def overview(actor: Actor, project: str) -> Overview:
     with reading(actor, project) as scope:
         sample = samples.of_project(scope.db, scope.project.id)
         total = states.status(scope.db, scope.project.id).items
-        drawn, how_far = states.of_items(scope.db, sorted(sample.items)), _progress(scope)
+        drawn, how_far = states.of_items(scope.db, sorted(sample.items)), progress_in(scope)
         ids = item_columns.ids_of(scope.db, as_items(drawn))
         blocked = blocked_items(scope.db, scope.project.id)
     strata = [
         StratumRow(
-            s.name, len(s.items), len(s.drawn), sum(drawn[i].state in _GOLD for i in s.drawn), s.probability
+            s.name,
+            len(s.items),
+            len(s.drawn),
+            sum(drawn[i].state in GOLD_STATES for i in s.drawn),
+            s.probability,
         )
         for s in sample.strata
     ]
