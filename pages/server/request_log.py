@@ -17,19 +17,22 @@ _LONGEST_PATH = 200
 _SECRET = re.compile(r"[\w-]{32,}")
 # Streamlit's script looks for its server under each page's address, and goes on asking once signed out.
 _PROBES = ("/_stcore/health", "/_stcore/host-config")
+# An upload takes the sender's time, and a busy server would name each of a page's hundred modules.
+_NEVER_SLOW = ("/_stcore/upload_file/", "/static/", "/web/")
 
 
 class RequestLog:
     def __init__(self, connection: HTTPConnection) -> None:
         self.cause: Exception | None = None
         self._connection, self._path = connection, connection.scope["path"]
+        self._prefix = connection.scope["root_path"]
         self._method = connection.scope.get("method", "SOCKET")
         self._began = time.monotonic()
 
     def answered(self, status: int) -> None:
         """Timed until the answer begins, so that a long download is not taken for a slow server."""
         seconds = time.monotonic() - self._began
-        slow = seconds >= SLOW_SECONDS and self._method != "PUT"
+        slow = seconds >= SLOW_SECONDS and not self._path.removeprefix(self._prefix).startswith(_NEVER_SLOW)
         level = max(self._level(status), logging.WARNING if slow else logging.DEBUG)
         if not log.isEnabledFor(level):
             return
