@@ -41,6 +41,13 @@ def end(db: Db, job: int, state: JobState, result: object, now: float) -> None:
     db.execute(sql, [state, to_json(result), now, job, JobState.RUNNING])
 
 
+def running_kind(db: Db, project: int, heard_since: float) -> str | None:
+    """Of any job of the project that is under way."""
+    sql = "SELECT kind FROM jobs WHERE project = ? AND state = ? AND updated_at > ?"
+    kind: str | None = scalar(db, sql, project, JobState.RUNNING, heard_since)
+    return kind
+
+
 def latest(db: Db, project: int, kind: str, job: int | None = None) -> Job | None:
     row = db.execute(
         "SELECT * FROM jobs WHERE project = ? AND kind = ? AND id = coalesce(?, id) ORDER BY id DESC",

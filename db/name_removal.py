@@ -24,7 +24,7 @@ _FREE_TEXT = {
 
 def _as_a_word(name: str) -> re.Pattern[str]:
     """In any letter case, and as a file's name would write it: `Rater One` is in `rater_one.csv`."""
-    parts = r"[\s_.-]*".join(map(re.escape, re.split(r"[\s_.-]+", name.strip(" _.-") or name)))
+    parts = r"[\s_.-]*".join(map(re.escape, re.findall(r"[^\s_.-]+", name) or [name]))
     return re.compile(rf"(?<![^\W_]){parts}(?![^\W_])", re.IGNORECASE)
 
 
@@ -56,7 +56,8 @@ def remove(db: Db, person: Person, now: float) -> str:
     # A job's result is only a message to whoever started it, and may quote files, columns and rows.
     for job, stage, result in db.execute("SELECT id, stage, coalesce(result, 'null') FROM jobs").fetchall():
         if word.search(f"{stage} {_unescaped(result)}"):
-            db.execute("DELETE FROM jobs WHERE id = ?", [job])
+            db.execute("UPDATE jobs SET stage = '' WHERE id = ?", [job])
+            db.execute("DELETE FROM jobs WHERE id = ? AND state != 'running'", [job])
     return pseudonym
 
 

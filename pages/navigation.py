@@ -116,11 +116,13 @@ def _is_offered(screen: Screen, context: Context) -> bool:
 
 def _draw(screen: Screen, context: Context) -> None:
     draw_frame(context)
-    if screen.role is not Role.ADMIN:
+    if screen is HOME:
         send_late_answers(context)
     if screen.role:
         # Refuses a wrong name or role, rather than showing another project in its place.
         name = st.query_params.get("project") or context.name
+        if screen.role is not Role.ADMIN:
+            send_late_answers(context, name)
         if projects.get(context.actor, name, screen.role).archived:
             st.info(f"{literal(name)} is archived: you can read and export it. Settings takes it up again.")
             if screen.role is not Role.ADMIN:

@@ -1,4 +1,5 @@
 import sqlite3
+import time
 from contextlib import contextmanager
 
 import pytest
@@ -59,6 +60,14 @@ def test_with_the_last_project_every_table_is_empty_but_the_workspaces_own(goldl
     assert {table for table, count in rows(workspace).items() if count} == OF_THE_WORKSPACE
     names = [person["name"] for person in goldlabel("user", "list", "--json").json["people"]]
     assert names == ["A", "B", "C", "r1", "removed-1"]
+
+
+def test_it_waits_for_a_running_job_but_not_for_a_dead_one(goldlabel, workspace):
+    for heard_at, status in [(time.time(), 2), (time.time() - 1000, 0)]:
+        with workspace.write() as db:
+            db.execute("UPDATE jobs SET state = 'running', updated_at = ?", [heard_at])
+        outcome = goldlabel("delete", "agents", "--confirm", "agents", status=status)
+        assert ("a job is running" in outcome.stderr) == bool(status)
 
 
 class Interrupted(Workspace):

@@ -13,9 +13,10 @@ from annotation.core.errors import BadInput, StorageError
 from annotation.core.people import Role, normal_name
 from annotation.core.wording import counted
 from annotation.workflows.access import Actor, Scope, enter, require_admin
+from annotation.workflows.jobs import SILENCE_SECONDS
 from annotation.workflows.keeping import audit
 from annotation.workflows.logs import log
-from db import erasing, files, project_removal, releases, restoring
+from db import erasing, files, jobs, project_removal, releases, restoring
 from db.connection import Db, Workspace
 
 T = TypeVar("T")
@@ -63,6 +64,9 @@ def delete(actor: Actor, project: str, confirmation: str) -> Extent:
         raise BadInput(f"Nothing was deleted. To confirm, give the project's name exactly: {going.project}")
     with files.bulk_turn(actor.workspace), actor.workspace.write() as db:
         scope = _enter(db, actor, project)
+        # It would go on writing files, and knows the project by a name that is about to be free.
+        if kind := jobs.running_kind(db, scope.project.id, scope.now - SILENCE_SECONDS):
+            raise BadInput(f"Nothing was deleted: a job is running there ({kind}). Wait for it, or stop it.")
         counts = asdict(going) | {"releases": len(going.releases)}
         del counts["project"]
         audit.record(scope, "project.delete", **counts)
