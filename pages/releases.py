@@ -163,7 +163,9 @@ def _verify(context: Context, release: Release) -> None:
     with stored:
         st.markdown("Recompute the hash of the release as this workspace stores it.")
         if st.button("Verify the stored release"):
-            _show(verifying.verify_stored(actor, project, release.name)[0])
+            work = jobs.Work(partial(verifying.verify_release, actor, project, release.name))
+            with st.spinner("Reading every item"):
+                _show(Check(**jobs.run(actor, project, "verify", work)))
     upload = copy.file_uploader(
         "Or check an exported copy, in any format", key=context.key(f"copy-{release.id}")
     )

@@ -2,6 +2,7 @@ import hashlib
 import json
 import sqlite3
 from collections import Counter
+from contextlib import closing
 from dataclasses import replace
 
 import pytest
@@ -217,3 +218,14 @@ def test_a_real_release_keeps_the_known_counts(real_data, goldlabel, exported):
         176,
     ]
     assert "0.926 (" in goldlabel("releases", "card", "p").stdout
+
+
+def test_a_release_does_not_pile_up_in_the_log(make_project, rows, owner):
+    """Whoever saves a label next might have to move the whole log into the file."""
+    large = [row | {"response": f"{row['id']} " + "tea " * 100_000} for row in rows(range(40))]
+    make_project(large, mapping={"labels": ["r1", "r2"]})
+    path = owner.workspace.path
+    with closing(sqlite3.connect(path)) as db:
+        assert db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0] == 0
+        assert releasing.make_release(owner, "p").release.items == 40
+        assert path.with_name(f"{path.name}-wal").stat().st_size < 40 * 400_000 / 2

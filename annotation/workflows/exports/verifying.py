@@ -43,6 +43,10 @@ def verify_stored(
         return [check_stored(scope.db, release, expected) for release in chosen]
 
 
+def verify_release(actor: Actor, project: str, name: str) -> Check:
+    return verify_stored(actor, project, name)[0]
+
+
 def check_stored(db: Db, release: Release, expected: str | None = None) -> Check:
     hashes = Hashes(releases.facts(db, release.id).pseudonyms, partial(items.image, db))
     faults, count = [], 0
