@@ -10,6 +10,7 @@ from db import labels, states, verdicts
 from db.connection import Db, floatless_json, scalar, to_json
 
 CACHE_KILOBYTES = 48_000
+LOG_PAGES = 12_000
 KEY_BYTES = 12
 # Children before the rows that they refer to, each with as many rows as one statement may remove.
 _WRITTEN_TABLES = {
@@ -40,8 +41,10 @@ class ImportRow:
 
 
 def begin(db: Db, project: int, files: list[str], labelled_by: str, now: float) -> OpenImport:
-    # Room for the indexes that are in random order, and so are written all over.
+    # Batch after batch writes all over the indexes that are in random order. So their pages are kept at hand,
+    # and moved from the log into the file less often.
     db.execute(f"PRAGMA cache_size = -{CACHE_KILOBYTES}")
+    db.execute(f"PRAGMA wal_autocheckpoint = {LOG_PAGES}")
     sql = "INSERT INTO imports (project, files, labelled_by, started_at) VALUES (?, ?, ?, ?) RETURNING id"
     return OpenImport(scalar(db, sql, project, to_json(files), labelled_by, now), project)
 

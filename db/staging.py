@@ -14,7 +14,9 @@ from annotation.core.item import Image, Item
 from annotation.core.records import NO_GROUNDS, Record, Verdict, Vote
 from db.connection import Db, storage_errors
 
+# A batch is written in one transaction. Each of these alone takes about as long as that should.
 BATCH_ITEMS = 1000
+BATCH_LABELS = 4000
 BATCH_BYTES = 4_000_000
 T = TypeVar("T")
 
@@ -65,18 +67,19 @@ class Staging:
     def image_batches(self) -> Iterator[list[Image]]:
         """In the order of the workspace's index, so that each batch changes few of its pages."""
         rows = self._db.execute("SELECT * FROM images ORDER BY sha256")
-        return _batched((Image(*row), len(row[2])) for row in rows)
+        return _batched((Image(*row), len(row[2]), 0) for row in rows)
 
 
-def _batched(sized: Iterable[tuple[T, int]]) -> Iterator[list[T]]:
+def _batched(sized: Iterable[tuple[T, int, int]]) -> Iterator[list[T]]:
+    """Each comes with its bytes, and its number of labels and verdicts."""
     batch: list[T] = []
-    total = 0
-    for one, size in sized:
+    size = said = 0
+    for one, its_size, its_said in sized:
         batch.append(one)
-        total += size
-        if len(batch) >= BATCH_ITEMS or total >= BATCH_BYTES:
+        size, said = size + its_size, said + its_said
+        if len(batch) / BATCH_ITEMS + said / BATCH_LABELS >= 1 or size >= BATCH_BYTES:
             yield batch
-            batch, total = [], 0
+            batch, size, said = [], 0, 0
     if batch:
         yield batch
 
@@ -97,8 +100,8 @@ def _packed(run: list[Record]) -> bytes:
     return pickle.dumps(((item.id, item.messages, item.metadata, item.group), said))
 
 
-def _of_one_id(runs: Iterable[tuple[int, bytes]]) -> tuple[list[Record], int]:
-    records, size = [], 0
+def _of_one_id(runs: Iterable[tuple[int, bytes]]) -> tuple[list[Record], int, int]:
+    records, size, count = [], 0, 0
     for _, packed in runs:
         size += len(packed)
         fields, said = pickle.loads(packed)
@@ -106,7 +109,8 @@ def _of_one_id(runs: Iterable[tuple[int, bytes]]) -> tuple[list[Record], int]:
         for place, votes, final, verdicts, grounds in said:
             votes, verdicts = [Vote(*vote) for vote in votes], [Verdict(*one) for one in verdicts]
             records.append(Record(place, item, [], votes, final, verdicts, grounds or NO_GROUNDS))
-    return records, size
+            count += len(votes) + len(verdicts) + bool(final)
+    return records, size, count
 
 
 @contextmanager

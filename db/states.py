@@ -38,9 +38,9 @@ class Outcome:
 
 def values(state: ItemState) -> tuple[object, ...]:
     answers = floatless_json(state.answers) if state.answers else None
-    why = state.why.value if state.why else None
+    why = str(state.why) if state.why else None
     return (
-        state.state.value,
+        str(state.state),
         why,
         state.label,
         answers,

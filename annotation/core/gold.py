@@ -82,9 +82,13 @@ def derive(history: History, project: Project) -> ItemState:
         answers=gold,
         labels=len(votes),
         wanted=max(0, needed - len(votes)) if history.has_content and not stands else 0,
-        votes=tuple(sorted((label.person, label.answers[main]) for label in blind if main in label.answers)),
+        votes=main_votes(blind, main),
         final=decided.seq if decided and stands else None,
     )
+
+
+def main_votes(labels: list[Label], main: str) -> tuple[tuple[int, str], ...]:
+    return tuple(sorted([(label.person, label.answers[main]) for label in labels if main in label.answers]))
 
 
 def combined_answers(project: Project, votes: list[Answers], chosen: Answers) -> Answers:

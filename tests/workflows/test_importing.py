@@ -7,12 +7,14 @@ from annotation.core.records import Mapping, Source
 from annotation.workflows import projects, team
 from annotation.workflows.access import Owner
 from annotation.workflows.exports import exporting
+from annotation.workflows.figures import quality
 from annotation.workflows.imports import importing
 from annotation.workflows.judge_checks.judge_report import judge_names
-from annotation.workflows.workspace import Workspace
-from db.staging import BATCH_ITEMS
+from annotation.workflows.workspace import Workspace, examine
+from db import staging
 from tests.support import write_lines
 
+BATCH_ITEMS = 250
 MANY = 2 * BATCH_ITEMS + 1
 MAPPING = {"labels": ["B"], "judges": {"j": "verdict"}}
 ROW = {"id": "i0", "prompt": "Question 0", "response": "Gladly."}
@@ -23,8 +25,10 @@ def counts(imported):
 
 
 @pytest.fixture
-def many(tmp_path):
+def many(tmp_path, monkeypatch):
     """Three batches. The first item is `i0` of `make_project`."""
+    monkeypatch.setattr(staging, "BATCH_ITEMS", BATCH_ITEMS)
+    monkeypatch.setattr(staging, "BATCH_LABELS", 10**9)
     said = {"B": "refusal", "verdict": "refusal", "run": 2}
     rows = [ROW | {"id": f"i{n}", "prompt": f"Question {n}"} | said for n in range(MANY)]
     return Source(write_lines(tmp_path / "many.jsonl", rows), "many.jsonl", None)
@@ -139,6 +143,16 @@ def test_a_bare_item_takes_content_later_and_is_then_served(make_project, import
     assert counts(import_rows([ROW])) == (0, 0, 0, 0)
     tab("A").answer("refusal")
     assert item().state == "agreed"
+
+
+def test_new_items_that_are_answered_alike_keep_what_tells_them_apart(make_project, import_rows, owner, item):
+    make_project([ROW | {"id": "old", "C": "refusal"}], mapping={"labels": ["C"]}, overlap_share=0.5)
+    quality.set_aside(owner, "p", "C", True)
+    pairs = [("A", "B"), ("B", "D"), ("A", "C"), ("C",), ()] * 4
+    rows = [ROW | {"id": f"i{n}"} | dict.fromkeys(pair, "refusal") for n, pair in enumerate(pairs)]
+    import_rows(rows, labels=["A", "B", "C", "D"])
+    assert {item(f"i{n}").state for n in range(2, 20, 5)} == {"agreed", "pending"}
+    assert examine(owner) == []
 
 
 def test_scores_and_verdicts_from_two_files_join(make_project, import_rows, item):

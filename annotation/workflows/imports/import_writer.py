@@ -6,7 +6,6 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import count
 
-from annotation.core.assignment import labels_needed
 from annotation.core.errors import StorageError
 from annotation.core.gold import derive
 from annotation.core.item import Image
@@ -15,27 +14,27 @@ from annotation.core.merge import Addition
 from annotation.core.project import Project
 from annotation.workflows.access import Actor, writing
 from annotation.workflows.catching_up import apply_some_changes, catch_up
+from annotation.workflows.imports.first_states import FirstStates
 from annotation.workflows.keeping import audit
 from db import imports, labels, people, staged, states, verdicts
 from db.connection import Db, Workspace
 from db.labels import Origin
 
-# What one transaction writes, counted in labels. An item costs about as much as three.
-TURN_WEIGHT, _ITEM_WEIGHT = 3000, 3
+# How many of the labels that are there already one transaction derives states from.
+_TURN_LABELS = 10_000
 _DISCARD_SECONDS = 0.04
 
 
 def in_turns(additions: list[Addition]) -> Iterator[list[Addition]]:
-    """Splits a batch, so that a transaction is short however many labels an item has."""
+    """Splits a batch, so that a transaction is short however many labels its items have already."""
     turn: list[Addition] = []
-    weight = 0
+    earlier = 0
     for added in additions:
         turn.append(added)
-        weight += _ITEM_WEIGHT + len(added.votes) + len(added.verdicts)
-        weight += len(added.stored.history.labels) // 4 if added.stored else 0
-        if weight >= TURN_WEIGHT:
+        earlier += len(added.stored.history.labels) if added.stored else 0
+        if earlier >= _TURN_LABELS:
             yield turn
-            turn, weight = [], 0
+            turn, earlier = [], 0
     if turn:
         yield turn
 
@@ -47,7 +46,7 @@ class ImportWriter:
         self._origin = Origin(time.time(), import_id=opened.id)
         self._people: dict[str, int] = {}
         self._judges: dict[str, int] = {}
-        self._unanswered: dict[tuple[bool, int], tuple[object, ...]] = {}
+        self._first_states = FirstStates(project)
 
     def add_images(self, db: Db, images: list[Image]) -> None:
         imports.add_images(db, self._opened, images)
@@ -59,7 +58,7 @@ class ImportWriter:
             db,
             self._opened,
             {history.item: added for added, history in pairs if not added.stored},
-            [self._first_state(history) for added, history in pairs if not added.stored],
+            [states.row(h.item, self._first_states.of(h)) for added, h in pairs if not added.stored],
         )
         known = [(added, history) for added, history in pairs if added.stored]
         imports.stage_details(
@@ -102,15 +101,6 @@ class ImportWriter:
                 history.adjudications.append(final)
                 new.append((history.item, final))
         return new
-
-    def _first_state(self, history: History) -> states.Row:
-        if history.labels or history.adjudications:
-            return states.row(history.item, derive(history, self.project))
-        # Nothing else tells one unanswered item from another.
-        kind = history.has_content, labels_needed(history.item, self.project.settings)
-        if kind not in self._unanswered:
-            self._unanswered[kind] = states.values(derive(history, self.project))
-        return *self._unanswered[kind], history.item
 
     def _person(self, db: Db, name: str) -> int:
         if name not in self._people:
