@@ -4,6 +4,7 @@ import posixpath
 import re
 import unicodedata
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Protocol
 
@@ -44,15 +45,19 @@ class WithUrls:
 class InFolder:
     folder: Path | None
 
+    @cached_property
+    def _real_folder(self) -> Path | None:
+        return self.folder and self.folder.resolve()
+
     def read(self, path: str, most: int) -> bytes:
         name = repr(shorten(path))
-        if self.folder is None:
+        folder = self._real_folder
+        if folder is None:
             raise BadInput(
                 f"The image {name} is a path, and an upload brings no other files. "
                 "Upload a zip of the table and its images, or use data URIs."
             )
         try:
-            folder = self.folder.resolve()
             found = (folder / path.replace("\\", "/")).resolve()
             if not found.is_relative_to(folder):
                 raise BadInput(f"The image {name} lies outside the file's folder. Copy it into that folder.")
