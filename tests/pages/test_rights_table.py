@@ -118,9 +118,7 @@ PAGE_RIGHTS = {
     "quality": ADMINS,
     "settings": ADMINS,
     "audit": ADMINS,
-    "audit": ADMINS,
     "team": WORKSPACE_ADMINS,
-    "workspace": WORKSPACE_ADMINS,
     "workspace": WORKSPACE_ADMINS,
 }
 PAGE_REFUSALS = {401: "You are signed out", 403: "admin", 404: "There is no project"}
