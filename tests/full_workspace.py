@@ -16,10 +16,10 @@ from annotation.core.errors import Forbidden
 from annotation.core.label import Task
 from annotation.core.people import Role
 from annotation.core.records import Mapping, Source
-from annotation.workflows import jobs, rubrics, sign_in, team
+from annotation.workflows import rubrics, sign_in, team
 from annotation.workflows.access import Owner, Visitor
 from annotation.workflows.exports import exporting
-from annotation.workflows.keeping import archiving
+from annotation.workflows.keeping import archiving, doctor
 from annotation.workflows.stimuli.collecting import collect
 from tests.fake_endpoint import FakeEndpoint, verdict
 from tests.support import write_lines
@@ -134,8 +134,8 @@ def _judge_agents(goldlabel, people, endpoint):
     )
     goldlabel("judge", "send-back", "agents", "i2", "--reason", "Look again.", "--as", "C")
     goldlabel("judge", "training-data", "agents", "-o", Path("chats.jsonl"))
-    export = partial(exporting.export, people["C"], "agents", "gold", Path("gold.jsonl").resolve())
-    jobs.run(people["C"], "agents", "export", jobs.Work(export))
+    exporting.export(people["C"], "agents", "gold", Path("gold.jsonl"))
+    assert doctor.examine_in_a_job(people["C"]) == []
 
 
 def _pilot(goldlabel, owner, endpoint):
