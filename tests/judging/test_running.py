@@ -205,13 +205,19 @@ def test_a_dry_run_shows_the_request_and_sends_nothing(make_project, run, endpoi
     assert dry["estimated_input_tokens"] == pytest.approx(len(endpoint.requests[0].text), rel=0.01)
 
 
+def test_a_version_that_does_not_exist_is_refused(make_project, run, endpoint):
+    make_project(1)
+    assert "no version 'j@4'" in run(judge="j@4", status=2).stderr
+    assert not endpoint.requests
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
         (["--base-url", "localhost"], "no web address"),
         (["--base-url", "http://name:hunter2@{host}/v1"], "cannot hold a password"),
         (["--base-url", "http://{host}/v1/chat/completions"], "Leave /chat/completions off"),
-        (["--judge", "j@4"], "no version 'j@4'"),
+        (["--judge", "k"], "takes only one --judge"),
         (["--model", " "], "Name the model"),
         (["--temperature", "nan"], "from 0 to 2"),
         (["--concurrency", "0"], "from 1 to"),

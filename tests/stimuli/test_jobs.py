@@ -40,7 +40,7 @@ def project(make_project, endpoint, monkeypatch):
     make_project()
 
 
-def test_an_annotator_can_do_none_of_it(visitor, endpoint):
+def test_an_annotator_can_do_none_of_it(visitor, endpoint, tmp_path):
     annotator, order = visitor("a"), Order({"m": "m"}, endpoint.url)
     for call, arguments in (
         (stimuli.start_render, (PAIRS, Design(), Mapping())),
@@ -48,7 +48,7 @@ def test_an_annotator_can_do_none_of_it(visitor, endpoint):
         (stimuli.dry_run, (PROMPTS, Mapping(), order)),
         (stimuli.look_at, (1, "harmful")),
         (stimuli.rendered, ()),
-        (stimuli.packed, ()),
+        (stimuli.pack, (tmp_path / "all.zip",)),
         (stimuli.stop, ()),
     ):
         with pytest.raises(Forbidden):
