@@ -10,6 +10,10 @@ class Problems:
     def __init__(self, consequence: str) -> None:
         self._lines = [consequence]
 
+    @property
+    def found(self) -> bool:
+        return len(self._lines) > 1
+
     def add(self, place: str, message: str) -> None:
         """Raises once there are more than will be listed."""
         if len(self._lines) > MOST_LISTED:
@@ -25,5 +29,5 @@ class Problems:
             self.add(place, str(error))
 
     def raise_if_any(self) -> None:
-        if len(self._lines) > 1:
+        if self.found:
             raise BadInput("\n".join(self._lines)) from None

@@ -157,7 +157,7 @@ def _opened(path: Path) -> Iterator[io.BufferedReader]:
             raise BadInput("This is a folder or a pipe. Name a file.")
         if path.stat().st_size > limits.MAX_FILE_BYTES:
             raise BadInput(f"The file holds more than {limits.MAX_FILE_BYTES // limits.MB:,} MB. Split it.")
-        with path.open("rb", buffering=CHUNK // 16) as file:
+        with path.open("rb") as file:
             yield file
     except OSError as error:
         raise BadInput(f"The file cannot be read: {error.strerror}. Check its path.") from None
