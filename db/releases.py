@@ -4,6 +4,7 @@ import json
 import sqlite3
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from sys import intern
 from typing import Any
 
 from annotation.core.gold import State
@@ -71,7 +72,8 @@ def _with_people(facts: dict[str, Any], called: dict[Any, Any]) -> dict[str, Any
 def placed(db: Db, project: int) -> list[Placed]:
     sql = f"""SELECT DISTINCT r.id, r.split, i.group_id FROM release_items r JOIN items i ON i.pk = r.item
               WHERE r.release IN (SELECT id {_SEALED})"""
-    return [Placed(item_id, Split(split), group) for item_id, split, group in db.execute(sql, [project])]
+    rows = db.execute(sql, [project])
+    return [Placed(item_id, Split(split), group and intern(group)) for item_id, split, group in rows]
 
 
 def begin(db: Db, project: Project, name: str, test_share: float, seed: int, now: float) -> int:

@@ -1,10 +1,11 @@
 """Which side of a release an item is on: stratified by label, a group together, and for good."""
 
 import hashlib
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from itertools import groupby
 
 
 class Split(StrEnum):
@@ -34,22 +35,33 @@ def draw_split(
     """The side of each item, by id. The order of `gold` does not matter."""
     sides = _inherited(gold, earlier)
     balance = _Balance(Counter(item.label for item in gold), test_share)
-    units: defaultdict[str, list[Candidate]] = defaultdict(list)
+    new = []
     for item in sorted(gold, key=lambda item: item.id):
         if item.id in sides:
             balance.add({item.label: 1}, sides[item.id])
         else:
-            units[f"item {item.id}" if item.group is None else f"group {item.group}"].append(item)
-
-    # A hash and not `random`, whose sequence may change with Python's version.
-    lots = {name: hashlib.sha256(f"{seed} {name}".encode()).digest() for name in units}
-    # Large groups go first, so that small ones can even out what they leave.
-    for name in sorted(units, key=lambda name: (-len(units[name]), lots[name])):
-        counts = Counter(item.label for item in units[name])
-        side = balance.better_side(counts) or (Split.TEST if lots[name][-1] % 2 else Split.DEV)
+            new.append(item)
+    for lot, unit in _units(new, seed):
+        counts = Counter(item.label for item in unit)
+        side = balance.better_side(counts) or (Split.TEST if lot[-1] % 2 else Split.DEV)
         balance.add(counts, side)
-        sides.update((item.id, side) for item in units[name])
+        sides.update((item.id, side) for item in unit)
     return sides
+
+
+def _units(gold: list[Candidate], seed: int) -> Iterator[tuple[bytes, list[Candidate]]]:
+    """What is placed together, with its lot. Large groups go first, so that small ones can even them out."""
+
+    def lot(item: Candidate) -> bytes:
+        # A hash and not `random`, whose sequence may change with Python's version.
+        name = f"item {item.id}" if item.group is None else f"group {item.group}"
+        return hashlib.sha256(f"{seed} {name}".encode()).digest()
+
+    # Sorting in place needs far less memory than a list for each of many lone items.
+    sizes = Counter(item.group for item in gold if item.group is not None)
+    gold.sort(key=lot)
+    gold.sort(key=lambda item: 1 if item.group is None else sizes[item.group], reverse=True)
+    return ((drawn, list(unit)) for drawn, unit in groupby(gold, lot))
 
 
 def divided_groups(earlier: Iterable[Placed]) -> list[str]:

@@ -58,7 +58,8 @@ def survey(scope: Scope, lines: Spool[Line]) -> Survey:
         for pk, exported in zip(batch.pks, batch.exported("gold"), strict=True):
             (line,) = export_lines("gold", scope.project.rubric, exported)
             lines.add(line)
-            found.gold[pk] = Candidate(line["id"], intern(line["label"]), line["group"])
+            group = line["group"]
+            found.gold[pk] = Candidate(line["id"], intern(line["label"]), group and intern(group))
             found.with_images += any(image_hashes(line["messages"]))
         tally.labels([(found.gold[pk].id, label) for pk, given in batch.labels.items() for label in given])
         tally.finals([(final, batch.outcomes[pk].state) for pk, final in batch.finals.items()])
