@@ -34,6 +34,8 @@ def on_main_question(db: Db, project: int) -> Votes:
     if not found:
         return Votes(_NOTHING, _NOTHING, _NOTHING.astype(np.int32), [], rows.stop)
     distinct, places = _between_quotes([votes.removesuffix(b'"]]') for _, votes in found])
+    # Arrow would keep the pieces' memory, which is several times that of the votes.
+    pa.default_memory_pool().release_unused()
     # They are by turns a person and a label.
     before, person_places = _used(distinct, places[::2])
     labels, codes = _used(distinct, places[1::2])

@@ -92,8 +92,9 @@ def agreement(
 
 
 def main_agreement(scope: Scope) -> Agreement:
+    """Without the pairs of people."""
     question = scope.project.rubric.main
-    return _agreement(question, _shared_votes(scope, question), people.names(scope.db))
+    return _agreement(question, _shared_votes(scope, question), None)
 
 
 def cell_items(actor: Actor, project: str, question_id: str | None, one: str, other: str) -> Listing:
