@@ -58,7 +58,7 @@ def _between_quotes(texts: list[bytes]) -> tuple[list[bytes], NDArray[np.int32]]
     ends = pa.py_buffer(np.cumsum([0, *map(len, texts)], dtype=np.int64))
     array = pa.Array.from_buffers(pa.large_binary(), len(texts), [None, ends, pa.py_buffer(b"".join(texts))])
     pieces = pc.split_pattern(array, b'"').flatten().dictionary_encode()
-    return pieces.dictionary.to_pylist(), np.from_dlpack(pieces.indices)
+    return pieces.dictionary.to_pylist(), np.from_dlpack(pieces.indices).astype(np.int32, copy=False)
 
 
 def _without_escaped_quotes(text: bytes) -> bytes:

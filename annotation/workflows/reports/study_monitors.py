@@ -214,7 +214,7 @@ class _Study:
         }
 
     def _points(self, overall: list[Line]) -> dict[str, tuple[float, float]]:
-        gold = [item for item in self._source.items.chosen if item in self._truth]
+        gold = self._gold(self._source.items.chosen)
         return {
             one.said.name: (miss.value, alarm.value)
             for one, (miss, alarm) in zip(self._monitors, map(_figures, overall), strict=True)
