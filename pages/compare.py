@@ -34,11 +34,14 @@ def compare(context: Context) -> None:
         empty(context, literal(result.basis.warnings[0]), "label", "Label")
         return
     state_basis(result.basis)
-    rates, paired, pairs = st.tabs(["Misses and false alarms", "Two judges, item by item", "Pairs"])
+    titles = ["Misses and false alarms", "Two judges, item by item", "Pairs"]
+    rates, paired, pairs = st.tabs(titles, key="compare-tab", on_change="rerun")
     with rates:
         _rates(result, field)
-    with paired:
-        _paired(context, names if len(names) > 1 else known, against)
+    # It reads gold and verdicts again, so it waits until somebody looks.
+    if paired.open:
+        with paired:
+            _paired(context, names if len(names) > 1 else known, against)
     with pairs:
         _pairs(result.overall)
 

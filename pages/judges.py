@@ -1,5 +1,7 @@
 """How often each judge misses or raises a false alarm, and where."""
 
+from functools import cache
+
 import streamlit as st
 
 from annotation.core.errors import shorten
@@ -125,7 +127,7 @@ def _mistakes(context: Context, result: JudgeResult) -> None:
             f"{counted(len(differences), 'item')}."
             + (" Click a row to open it, or to send it back." if differences else "")
         )
-        title = rubric.main.title_of
+        title = cache(rubric.main.title_of)
         rows = [
             (
                 d.id,

@@ -15,16 +15,22 @@ from pages.parts.send_back import send_back_button
 from pages.parts.text import literal, messages
 from pages.parts.views import card_json, evidence_json
 
+MOST_ROWS = 1000
+
 
 def item_table(context: Context, key: str, header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
     """The first column holds the ids."""
-    key = context.key(key)
+    pages, page_key = -(-len(rows) // MOST_ROWS), context.key(f"{key}-page-of-{len(rows)}")
+    page = st.session_state.get(page_key, 1)
+    key, rows = context.key(f"{key}-{page}"), rows[(page - 1) * MOST_ROWS : page * MOST_ROWS]
 
     def clicked() -> None:
         cells = st.session_state[key]["selection"]["cells"]
         st.session_state[f"{key}-opened"] = rows[cells[0][0]][0] if cells else None
 
     table(header, rows, key=key, on_select=clicked, selection_mode="single-cell")
+    if pages > 1:
+        st.pagination(pages, key=page_key)
     if (item_id := st.session_state.pop(f"{key}-opened", None)) is not None:
         show_item(context, item_id)
 

@@ -13,11 +13,13 @@ import streamlit as st
 
 from annotation import VERSION
 from annotation.core.errors import GoldlabelError
+from annotation.workflows.access import Owner
 from annotation.workflows.keeping.deleting import remove_in_the_background
 from annotation.workflows.logs import log, start_logging
 from annotation.workflows.sign_in import first_admin_link
 from pages.server.downloads import start_sweeping
 from pages.server.site import Site, site
+from pages.server.warming import warm_up
 
 GRACE_SECONDS = 10
 
@@ -41,6 +43,7 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
     start_sweeping()
     remove_in_the_background(served.workspace)
     served.worker.start()
+    warm_up(Owner(served.workspace))
     yield
     served.worker.stop()
     served.workspace.close()
