@@ -36,6 +36,16 @@ def test_a_killed_write_is_unseen_and_a_repeat_finishes_it(path, goldlabel, visi
     assert visible() == after != before
 
 
+@pytest.mark.parametrize(
+    "command", [["settings", "p", "--overlap", 2], ["set-aside", "p", "A"]], ids=lambda c: c[0]
+)
+def test_a_killed_change_of_the_rules_holds_for_every_item_or_none(path, goldlabel, visible, command):
+    for _ in at_each_commit(path, "kill_at_commit", command):
+        assert visible()["status"].pending in (0, SIZE)
+        goldlabel(*command)
+        assert visible()["status"].pending == SIZE
+
+
 def test_people_label_on_after_a_killed_import_and_its_repeat_keeps_their_labels(path, goldlabel, visible):
     command = BULK_WRITES["import of labels"]
     goldlabel("user", "add", "C")

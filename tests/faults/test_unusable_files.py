@@ -165,7 +165,8 @@ def test_a_server_says_that_its_file_is_damaged_and_confirms_nothing(server):
     a.answer().raise_for_status()
     # A write and a checkpoint put all into the file, and make the server drop the pages that it remembers.
     query(server.db, "UPDATE projects SET created_at = 0")
-    assert query(server.db, "PRAGMA wal_checkpoint(TRUNCATE)") == [(0, 0, 0)]
+    while query(server.db, "PRAGMA wal_checkpoint(TRUNCATE)") != [(0, 0, 0)]:
+        pass  # The server is making a checkpoint of its own.
     ruin_table(server.db, "labels")
     assert is_told_to_wait(a.answer(), "damaged")
     assert len(a.outbox) == 1
