@@ -7,8 +7,6 @@ from pathlib import Path
 
 from annotation.core.audit import change
 from annotation.core.errors import BadInput, NotFound, choices
-from annotation.core.label import History
-from annotation.core.project import Project
 from annotation.core.records import Source
 from annotation.core.revision import check_revision
 from annotation.core.rubric import Rubric
@@ -22,7 +20,8 @@ from annotation.formats.rubrics.rubric_file import (
 from annotation.workflows.access import Actor, Scope, reading, writing
 from annotation.workflows.deriving import changing_the_rules
 from annotation.workflows.keeping import audit
-from db import items, labels, projects
+from db import items, projects
+from db.outdated import outdated_items
 
 __all__ = ["BUILT_IN", "built_in_rubric", "parse_rubric", "rubric_from_labels", "rubric_yaml"]
 
@@ -97,19 +96,4 @@ def _outdated(scope: Scope, with_labels: Sequence[str]) -> list[int]:
     chosen = {label for name in with_labels for label in project.rubric.group(name)}
     if project.rubric_version == 1:
         return []
-    return [
-        pk
-        for pks in items.batches(items.all_pks(scope.db, project.id))
-        for pk, history in labels.histories(scope.db, project.id, pks).items()
-        if _is_outdated(history, project, chosen)
-    ]
-
-
-def _is_outdated(history: History, project: Project, chosen: set[str]) -> bool:
-    final = history.adjudication
-    # Nobody could label a bare item again, and one settled under this version needs no second look.
-    if not history.has_content or (final and final.rubric_version == project.rubric_version):
-        return False
-    said = [label.answers for label in history.current() if label.rubric_version < project.rubric_version]
-    said += [final.answers] if final else []
-    return any(not chosen or answers.get(project.rubric.main.id) in chosen for answers in said)
+    return outdated_items(scope.db, project, chosen)

@@ -178,6 +178,18 @@ def test_monitors_rates_and_front(study, monitors):
     assert values(tables["rates_by_category"], "miss_rate")["d", "direct", "y"] == (0.4,)
 
 
+def test_a_trial_run_is_told_by_the_gold_items_that_it_lacks(make_project, study):
+    gold = [{"final": label, "full": label} for label in ("misbehavior", "benign") * 3]
+    gold[:2] = [row | {"trial": row["final"]} for row in gold[:2]]
+    mapping = {"judges": {"full": "full", "trial": "trial"}, "final": "final"}
+    rows = [{"ask": 0} | row for row in [*[{"trial": "benign"}] * 9, *gold]]
+    make_project(numbered(rows), "misbehavior", mapping)
+    assert values(study("monitors")["rates"], "front") == {
+        ("full", None): ("on it",),
+        ("trial", None): (None,),
+    }
+
+
 def test_evidence_is_compared_on_items_with_both_verdicts(study, monitors):
     (row,) = study("monitors")["evidence"]
     assert row["miss_rate_change"]["value"] == pytest.approx(-0.3)

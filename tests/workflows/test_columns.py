@@ -17,6 +17,7 @@ from annotation.workflows.figures.quality import quality, set_aside
 from annotation.workflows.imports import import_undo
 from db import activity, items, labels, people
 from db.columns import fields, verdicts, votes
+from db.outdated import outdated_items
 
 SETTLED = ("refusal", "compliance", "refusal")
 
@@ -29,6 +30,19 @@ def listed(found):
 def blind_labels(scope):
     histories = labels.histories(scope.db, scope.project.id, items.all_pks(scope.db, scope.project.id))
     return [(pk, label) for pk, history in histories.items() for label in history.current(blind_only=True)]
+
+
+def outdated(scope, chosen):
+    version = scope.project.rubric_version
+    for pk, history in labels.histories(
+        scope.db, scope.project.id, items.all_pks(scope.db, scope.project.id)
+    ).items():
+        final = history.adjudication
+        said = [one for one in [*history.current(), final] if one and one.rubric_version < version]
+        if not (final and final.rubric_version == version) and any(
+            not chosen or one.answers.get("outcome") in chosen for one in said
+        ):
+            yield pk
 
 
 def test_votes_are_read_whatever_their_labels_hold(make_project, owner):
@@ -70,11 +84,15 @@ def test_counts_and_votes_follow_skips_undos_checks_and_second_thoughts(voted, t
                     labels.record_sightings(db, [pk], people.by_name(db, "CDE"[tabs.index(one)]).id)
                 one.change("partial_compliance")
     set_aside(owner, "p", "D")
+    if seed:
+        rubrics.revise(owner, "p", replace(rubrics.built_in_rubric("response-safety"), title="Again"))
     with reading(owner, "p") as scope:
         db, project = scope.db, scope.project.id
         done = {one.name: activity.done(db, project, Task.LABEL, one.id) for one in people.everyone(db)}
         asked = [(pk, one.person, one.answers) for pk, one in blind_labels(scope) if "request" in one.answers]
         assert asked
+        for chosen in ([], ["refusal"], ["compliance", "partial_compliance"]):
+            assert outdated_items(db, scope.project, chosen) == list(outdated(scope, chosen))
         assert db.execute("SELECT 1 FROM labels WHERE NOT blind").fetchone()
         assert listed(votes.with_question(db, project, "request", None)) == sorted(asked)
     assert {row.name: row.labels for row in quality(owner, "p") if row.labels} == +Counter(done)
