@@ -33,10 +33,13 @@ export function keycap(key) {
   return key && h("kbd", { "aria-hidden": "true" }, key);
 }
 
-/** A button that leaves the focus and the selection where they are, and ignores a double click's second half. */
-export function button(content, action, { key, ...attributes } = {}) {
+/**
+ * A button that leaves the focus and the selection where they are.
+ * It ignores a double click's second half, unless it `repeats`, as a step through pages or matches does.
+ */
+export function button(content, action, { key, repeats = false, ...attributes } = {}) {
   const onmousedown = (event) => event.preventDefault();
-  const onclick = (event) => event.detail < 2 && action(event);
+  const onclick = (event) => (repeats || event.detail < 2) && action(event);
   const defaults = { type: "button", class: "gl-button", "aria-keyshortcuts": key, onmousedown, onclick };
   return h("button", { ...defaults, ...attributes }, content, keycap(key));
 }

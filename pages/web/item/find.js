@@ -27,7 +27,7 @@ export class Find {
       if (event.key === "Escape") this.#closeOnMatch();
       else this.#step(event.shiftKey ? -1 : 1);
     };
-    const stepper = (title, by) => button(title, () => {}, { onclick: () => this.#step(by) });
+    const stepper = (title, by) => button(title, () => this.#step(by), { repeats: true });
     this.element = h(
       "div",
       { class: "gl-find", hidden: true },

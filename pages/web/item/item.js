@@ -20,18 +20,18 @@ export class Item {
   #card = null;
   #transcript = null;
   #spans = { own: [], votes: [] };
-  #end = h("div", { class: "gl-end" });
+  #end = h("div");
 
   constructor(root) {
     this.#root = root;
     this.scroller = h("article", { class: "gl-item", tabindex: 0, "aria-label": "Item" });
     const turnPage = () =>
       this.scroller.scrollBy({ top: this.scroller.clientHeight * 0.8, behavior: "smooth" });
-    const more = button("More below ↓", () => {}, {
+    const more = button("More below ↓", turnPage, {
       class: "gl-more",
       tabindex: -1,
       hidden: true,
-      onclick: turnPage,
+      repeats: true,
     });
     this.element = h("div", { class: "gl-reader" }, this.find.element, this.scroller, more);
     // Many systems hide scroll bars, and a response may change course in its last lines.

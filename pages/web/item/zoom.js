@@ -63,8 +63,7 @@ export function openZoom(root, images, first) {
     else if (ARROWS[event.key]) pan(...ARROWS[event.key].map((sign) => sign * PAN));
     return Boolean(tool ?? ARROWS[event.key]);
   };
-  // Unlike an answer, a zoom step may well be clicked twice.
-  const buttons = tools.map(([title, key, action]) => button(title, () => {}, { key, onclick: action }));
+  const buttons = tools.map(([title, key, action]) => button(title, action, { key, repeats: true }));
   const options = { title: "Image", className: "gl-zoom", tools: [readout, buttons], closingKey: "z", onKey };
   const stage = openDialog(root, options, image).body;
   followPointers(stage, pan, zoom);
