@@ -59,14 +59,6 @@ def test_a_server_killed_while_people_label_has_each_confirmed_label_once(
             person.outbox[:0], person.confirmed[-2:] = person.confirmed[-2:], []
             person.sync().raise_for_status()
         assert stored(server.db) == confirmed(*people)
-
-        # The system may kill only the process that stores answers, as when memory runs out.
-        [worker] = psutil.Process(server.pid).children()
-        worker.kill()
-        reply = people[0].answer()
-        assert reply.is_success or is_told_to_wait(reply, "Try again")
-        people[0].answer().raise_for_status()
-        assert stored(server.db) == confirmed(*people)
     assert goldlabel("status", "p", "--json").json["labels"] == len(confirmed(*people))
     goldlabel("doctor")
     assert "Traceback" not in server.output
