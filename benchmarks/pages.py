@@ -70,7 +70,7 @@ EXPECTED = {
     "import": Expected("Earlier imports", 1),
     "stimuli": Expected("Render"),
     "quality": Expected("Agreement with the others", 1),
-    "settings": Expected("Send items out again"),
+    "settings": Expected("People per item"),
     "audit": Expected("Audit trail", 1),
     "team": Expected("Change a person", 1),
     "workspace": Expected("Workspace"),

@@ -6,14 +6,14 @@ from annotation.core.figure import Undefined
 from annotation.core.rubric import Question
 from annotation.workflows import browsing, projects
 from annotation.workflows.figures import agreement as workflow
-from annotation.workflows.figures.agreement import MIN_SHARED, Agreement, AgreementReport
+from annotation.workflows.figures.agreement import MIN_SHARED, Agreement, Overview, Pair
 from pages.parts.charts import heat_map, intervals, titles
 from pages.parts.colours import label_colour
 from pages.parts.context import Context
 from pages.parts.figures import figure_card, in_table, table
 from pages.parts.frame import empty, heading
 from pages.parts.items import item_list
-from pages.parts.text import literal
+from pages.parts.text import literal, messages
 
 MOST_PAIRS = 50
 
@@ -22,10 +22,7 @@ def agreement(context: Context) -> None:
     heading(context, "Agreement", "How far people give the same label, before anybody adjudicates.")
     rubric = context.project.rubric
     question = rubric.question(st.session_state.get(context.key("question")))
-    field = st.session_state.get(context.key("agreement-by"))
-    report = workflow.agreement(
-        context.actor, context.name, question.id, [field] if field else [], pairs_in_rows=False
-    )
+    report = workflow.overview(context.actor, context.name, question.id)
     result = report.overall
 
     comparable = [one.id for one in rubric.questions if one.type != "text"]
@@ -56,26 +53,33 @@ def agreement(context: Context) -> None:
     with labels:
         _each_label(question, result)
     with pairs:
-        _pairs(context, result)
-    st.subheader("By field", anchor=False)
-    fields = projects.fields(context.actor, context.name)
-    st.selectbox(
-        "Field",
-        fields,
-        None,
-        key=context.key("agreement-by"),
-        placeholder="Choose a field",
-        label_visibility="collapsed",
-        width=260,
-    )
-    if report.rows:
-        table(
-            ["Value", "Alpha (approx. 95% interval)", "Percent agreement"],
-            [
-                (by[field or ""], in_table(group.alpha), in_table(group.percent, percent=True))
-                for by, group in report.rows
-            ],
+        _pairs(context, report.pairs())
+    _by_field(context, question)
+
+
+@st.fragment
+def _by_field(context: Context, question: Question) -> None:
+    """A fragment, so that a choice leaves the rest of the page as it is."""
+    with messages():
+        st.subheader("By field", anchor=False)
+        field = st.selectbox(
+            "Field",
+            projects.fields(context.actor, context.name),
+            None,
+            key=context.key("agreement-by"),
+            placeholder="Choose a field",
+            label_visibility="collapsed",
+            width=260,
         )
+        if field:
+            rows = workflow.by_field(context.actor, context.name, question.id, field)
+            table(
+                ["Value", "Alpha (approx. 95% interval)", "Percent agreement"],
+                [
+                    (value, in_table(group.alpha), in_table(group.percent, percent=True))
+                    for value, group in rows
+                ],
+            )
 
 
 def _headline(result: Agreement) -> None:
@@ -93,7 +97,7 @@ def _headline(result: Agreement) -> None:
     )
 
 
-def _confusion(context: Context, question: Question, report: AgreementReport) -> None:
+def _confusion(context: Context, question: Question, report: Overview) -> None:
     ids, counts = question.label_ids, report.overall.confusion
     names = titles(question, ids)
     left, right = st.columns(2, gap="large")
@@ -143,9 +147,9 @@ def _options(question: Question, result: Agreement) -> None:
     )
 
 
-def _pairs(context: Context, result: Agreement) -> None:
+def _pairs(context: Context, pairs: list[Pair]) -> None:
     st.subheader("Each pair of people", anchor=False)
-    about, pairs = f"Kappa is given for pairs who share at least {MIN_SHARED} items.", result.pairs
+    about = f"Kappa is given for pairs who share at least {MIN_SHARED} items."
     if len(pairs) <= MOST_PAIRS:
         st.caption(about)
     else:

@@ -10,7 +10,7 @@ from pages.parts.context import Context
 from pages.parts.figures import in_table, table
 from pages.parts.frame import empty, heading
 
-_MOST_DRAWN = 30
+_MOST_DRAWN = 15
 
 
 def quality(context: Context) -> None:
@@ -40,13 +40,14 @@ def quality(context: Context) -> None:
     chart, action = st.columns([3, 2], gap="large")
     with chart:
         st.subheader("Agreement with the others", anchor=False)
-        st.caption(
-            "Lowest first. Where only two people share the items, a low figure does not say who is right."
-        )
         lowest = sorted(
             (one for one in people if one.agreement.value is not None),
             key=lambda one: one.agreement.value or 0,
         )
+        which = (
+            f"The {_MOST_DRAWN} lowest of {len(lowest):,}" if len(lowest) > _MOST_DRAWN else "Lowest first"
+        )
+        st.caption(f"{which}. Where only two people share the items, a low figure does not say who is right.")
         intervals([(one.name, one.agreement, GOLD) for one in lowest[:_MOST_DRAWN]], "Agreement")
     with action:
         _set_aside(context, {one.name: one for one in people})

@@ -4,7 +4,7 @@ import pytest
 
 from annotation.core.errors import NotFound
 from annotation.workflows import projects, rubrics
-from annotation.workflows.figures.agreement import agreement, cell_items
+from annotation.workflows.figures.agreement import agreement, by_field, cell_items
 
 YES, NO = "refusal", "compliance"
 EVERY_TYPE = b"""
@@ -102,6 +102,7 @@ def test_groups_go_by_a_field_at_any_depth_in_order_with_the_missing_last(make_p
     make_project([row(None, YES), row(10, NO), row(9, YES)], mapping={"labels": ["A", "B"]})
     rows = agreement(owner, "p", by=[field]).rows
     assert [(by[field], group.percent.value) for by, group in rows] == [("9", 1), ("10", 0), (None, 1)]
+    assert by_field(owner, "p", "outcome", field) == [(by[field], group) for by, group in rows]
 
 
 def test_nested_fields_are_offered_by_their_paths(make_project, owner):

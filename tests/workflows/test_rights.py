@@ -36,6 +36,7 @@ FOR_PROJECT_ADMINS = {
     "detail": lambda who, _: browsing.detail(who, "p", "i0"),
     "by id": lambda who, _: answer_by_id(who, "p", "i0", LABEL),
     "agreement": lambda who, _: agreement.agreement(who, "p"),
+    "agreement overview": lambda who, _: agreement.overview(who, "p", "outcome"),
     "cell": lambda who, _: agreement.cell_items(who, "p", None, "refusal", "refusal"),
     "judges": lambda who, _: judge_report.judge_names(who, "p"),
     "judge report": lambda who, _: judge_report.judge_report(who, "p"),

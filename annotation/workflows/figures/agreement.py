@@ -66,35 +66,52 @@ class Agreement:
 
 @dataclass(frozen=True)
 class AgreementReport:
-    """`cell` gives the items behind a cell of the overall confusion table, from its two labels."""
-
     overall: Agreement
     rows: list[tuple[By, Agreement]]
+
+
+@dataclass(frozen=True)
+class Overview:
+    """For a page, which shows `overall` before it asks for the `pairs` that this leaves out.
+
+    `cell` gives the items behind a cell of the confusion table, from its two labels.
+    """
+
+    overall: Agreement
+    pairs: Callable[[], list[Pair]]
     cell: Callable[[str, str], Items]
 
 
 def agreement(
-    actor: Actor,
-    project: str,
-    question_id: str | None = None,
-    by: Sequence[str] = (),
-    *,
-    pairs_in_rows: bool = True,
+    actor: Actor, project: str, question_id: str | None = None, by: Sequence[str] = ()
 ) -> AgreementReport:
     with reading(actor, project) as scope:
         question = scope.project.rubric.question(question_id)
         votes, names, split = _shared_votes(scope, question), people.names(scope.db), groups(scope, by)
-    rows = [
-        (key, _agreement(question, theirs, names if pairs_in_rows else None))
-        for (key, _), theirs in zip(split, _by_group(votes, [pks for _, pks in split]), strict=True)
-    ]
-    return AgreementReport(_agreement(question, votes, names), rows, partial(_cell, votes))
+    rows = [(key, _with_pairs(question, theirs, names)) for key, theirs in _by_group(votes, split)]
+    return AgreementReport(_with_pairs(question, votes, names), rows)
+
+
+def overview(actor: Actor, project: str, question_id: str) -> Overview:
+    with reading(actor, project) as scope:
+        question = scope.project.rubric.question(question_id)
+        votes, names = _shared_votes(scope, question), people.names(scope.db)
+    overall, table = _agreement(question, votes)
+    return Overview(overall, lambda: table.pairs(names) if table else [], partial(_cell, votes))
+
+
+def by_field(actor: Actor, project: str, question_id: str, name: str) -> list[tuple[str | None, Agreement]]:
+    """For each of its values, without the pairs."""
+    with reading(actor, project) as scope:
+        question = scope.project.rubric.question(question_id)
+        split, votes = groups(scope, [name]), _shared_votes(scope, question)
+    return [(key[name], _agreement(question, theirs)[0]) for key, theirs in _by_group(votes, split)]
 
 
 def main_agreement(scope: Scope) -> Agreement:
     """Without the pairs of people."""
     question = scope.project.rubric.main
-    return _agreement(question, _shared_votes(scope, question), None)
+    return _agreement(question, _shared_votes(scope, question))[0]
 
 
 def cell_items(actor: Actor, project: str, question_id: str | None, one: str, other: str) -> Listing:
@@ -115,15 +132,16 @@ def _cell(votes: Votes, one: str, other: str) -> Items:
     return np.flatnonzero((votes.per_item(is_one) > 0) & second)
 
 
-def _by_group(votes: Votes, members: list[Items]) -> list[Votes]:
-    if not members:
+def _by_group(votes: Votes, split: list[tuple[By, Items]]) -> list[tuple[By, Votes]]:
+    if not split:
         return []
-    group_of = np.zeros(votes.length, np.min_scalar_type(len(members)))
-    for place, pks in enumerate(members):
+    group_of = np.zeros(votes.length, np.min_scalar_type(len(split)))
+    for place, (_, pks) in enumerate(split):
         group_of[pks] = place
     keys = group_of[votes.items]
-    ends = np.bincount(keys, minlength=len(members)).cumsum()
-    return [votes.where(places) for places in np.split(np.argsort(keys, kind="stable"), ends[:-1])]
+    ends = np.bincount(keys, minlength=len(split)).cumsum()
+    places = np.split(np.argsort(keys, kind="stable"), ends[:-1])
+    return [(key, votes.where(theirs)) for (key, _), theirs in zip(split, places, strict=True)]
 
 
 def _shared_votes(scope: Scope, question: Question) -> Votes:
@@ -146,35 +164,39 @@ def _first_version_with(scope: Scope, question: Question) -> int:
     return scope.project.rubric_version
 
 
-def _agreement(question: Question, shared: Votes, names: dict[int, str] | None) -> Agreement:
-    """Without `names`, it leaves out the pairs of people."""
+def _with_pairs(question: Question, shared: Votes, names: dict[int, str]) -> Agreement:
+    result, table = _agreement(question, shared)
+    return replace(result, pairs=table.pairs(names)) if table else result
+
+
+def _agreement(question: Question, shared: Votes) -> tuple[Agreement, "_Table | None"]:
+    """Without the pairs of people, and the table that gives those."""
     if question.type == "text":
         none = Undefined("free text has no measure of agreement")
-        return Agreement(
-            question.id, "text", none, none, "Free text is kept with each label, and is not compared."
-        )
+        summary = "Free text is kept with each label, and is not compared."
+        return Agreement(question.id, "text", none, none, summary), None
     if question.type == "spans":
-        return _span_agreement(question, shared)
+        return _span_agreement(question, shared), None
     if question.type == "multiple":
-        return _option_agreement(question, shared, names)
+        return _option_agreement(question, shared)
     level: Literal["nominal", "ordinal"] = "ordinal" if question.type == "ordinal" else "nominal"
     table = _Table(shared, question.label_ids)
     totals = [int(total) for total in table.counts.sum(axis=0)]
     per_label = zip(question.label_ids, totals, label_agreement(table.counts), strict=True)
     figure, percent = alpha(table.counts, level), percent_agreement(table.counts)
-    return Agreement(
+    result = Agreement(
         question=question.id,
         level=level,
         alpha=figure,
         percent=percent,
         summary=describe_alpha(figure, percent, totals),
-        pairs=table.pairs(names),
         labels=[LabelAgreement(*row) for row in per_label],
         confusion=pair_confusion(table.counts).tolist(),
     )
+    return result, table
 
 
-def _option_agreement(question: Question, shared: Votes, names: dict[int, str] | None) -> Agreement:
+def _option_agreement(question: Question, shared: Votes) -> tuple[Agreement, "_Table"]:
     """Each option as a yes-or-no question, and the whole choice as one nominal answer."""
     options = []
     for option in question.label_ids:
@@ -190,7 +212,7 @@ def _option_agreement(question: Question, shared: Votes, names: dict[int, str] |
         "Two answers count as the same only if they tick the same options; see each option's own alpha too. "
     )
     summary += describe_alpha(figure, percent, table.counts.sum(axis=0).tolist())
-    return Agreement(question.id, "per option", figure, percent, summary, table.pairs(names), options)
+    return Agreement(question.id, "per option", figure, percent, summary, labels=options), table
 
 
 def _span_agreement(question: Question, shared: Votes) -> Agreement:
@@ -219,7 +241,7 @@ class _Table:
         cells = np.bincount(self._items * len(values) + self._codes, minlength=size * len(values))
         self.counts: Counts = overlapping(cells.reshape(size, len(values)))
 
-    def pairs(self, names: dict[int, str] | None) -> list[Pair]:
+    def pairs(self, names: dict[int, str]) -> list[Pair]:
         if not names:
             return []
         # Numbered by name, so that the pairs come in that order.
