@@ -7,6 +7,8 @@ const FOLD_LINES = 12;
 const FOLD_CHARACTERS = 1_200;
 const CHUNK_CHARACTERS = 8_000;
 const EAGER_MESSAGES = 12;
+// Of a longer transcript, the browser lays out these and whatever else is in view.
+const OPENING_MESSAGES = 2;
 const MESSAGES_A_TASK = 50;
 const PICTURES_A_ROW = 4;
 const MOST_ROWS_ON_ONE_SCREEN = 3;
@@ -58,8 +60,9 @@ export class Transcript {
   }
 
   #build(most) {
+    const firstLazy = this.#messages.length > EAGER_MESSAGES ? OPENING_MESSAGES : Infinity;
     for (const message of this.#messages.slice(this.#built, this.#built + most)) {
-      this.element.append(this.#message(message, this.#built++ >= EAGER_MESSAGES));
+      this.element.append(this.#message(message, this.#built++ >= firstLazy));
     }
   }
 

@@ -167,9 +167,11 @@ export class Form {
       this.#set(question, isChosen ? chosen.filter((other) => other !== id) : [...chosen, id]);
     } else if (clears) {
       this.#set(question, null);
-    } else {
+    } else if (stay) {
       this.#set(question, id);
-      if (stay) return;
+    } else {
+      // Not drawn here: the last answer ends this form, and the next item would wait for the drawing.
+      this.draft.answers[question.id] = id;
       const next = this.#toVisitAfter(question)[0] ?? this.#open[0];
       if (next) this.#activate(next);
       else this.#hooks.onSubmit();

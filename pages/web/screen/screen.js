@@ -182,7 +182,7 @@ class Screen {
     this.#onward = onward;
     this.#say("");
     fill(this.#parts.form, notices.practiceFeedback(rubric, answers, solution, { onward, onSpan }));
-    this.item.showSpans({ votes: spansIn(rubric, solution.answers) });
+    this.item.showSpans({ own: spansIn(rubric, answers), votes: spansIn(rubric, solution.answers) });
     this.item.focus();
     this.#refresh();
     this.#sync.now();
