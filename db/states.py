@@ -125,13 +125,6 @@ def of_project_among(db: Db, project: int, pks: list[int]) -> list[int]:
     return [row[0] for row in db.execute(sql, [to_json(pks), project])]
 
 
-def gold_labels(db: Db, project: int) -> dict[int, tuple[str, State]]:
-    sql = (
-        "SELECT item, label, state FROM visible_states WHERE project = ? AND label IS NOT NULL ORDER BY item"
-    )
-    return {item: (label, State(state)) for item, label, state in db.execute(sql, [project])}
-
-
 def with_final(db: Db, project: int, *, pinned: bool = False, unclear: bool = False) -> list[int]:
     """Items whose standing adjudication has these marks."""
     sql = """SELECT s.item FROM visible_states s JOIN adjudications a ON a.seq = s.final
