@@ -82,7 +82,7 @@ def label_items(
     """`answer` presses the keys for a choice. Returns the times, and by item the choice that was made."""
     times, chosen = [], {}
     for number in range(WARM_UP + count):
-        item = page.wait_for_function("shownItem()").json_value()
+        item = page.wait_for_function("() => shownItem()").json_value()
         page.wait_for_timeout(rest_ms)
         chosen[item] = number % choices
         with page.expect_console_message(lambda message: message.text.startswith(_REPORT)) as painted:

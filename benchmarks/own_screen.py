@@ -43,7 +43,7 @@ def first_item(browser: Browser, server: Server, project: str, rows: Iterable[ob
 
 def time_labels(page: Page, folder: Path, project: str, count: int, rest_ms: int) -> Times:
     times, chosen = label_items(page, press_digit, count, rest_ms, len(LABELS))
-    page.wait_for_function("!Object.keys(localStorage).some((key) => key.includes('outbox'))")
+    page.wait_for_function("() => !Object.keys(localStorage).some((key) => key.includes('outbox'))")
     goldlabel(folder, "export", project, "--what", "labels", "-o", "labels.jsonl")
     lines = map(json.loads, (folder / "labels.jsonl").read_bytes().splitlines())
     require_stored("goldlabel", {line["id"]: line["label"] for line in lines}, chosen)

@@ -66,7 +66,7 @@ def _signed_in(trial: Trial, server: Server) -> Iterator[Page]:
         page.goto(server.url)
         page.fill("#login-email", "A")
         page.press("#login-email", "Enter")
-        page.wait_for_function("shownItem()")
+        page.wait_for_function("() => shownItem()")
         yield page
 
 
