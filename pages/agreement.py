@@ -2,13 +2,13 @@
 
 import streamlit as st
 
+from annotation.core.colours import label_colour
 from annotation.core.figure import Undefined
 from annotation.core.rubric import Question
 from annotation.workflows import browsing, projects
 from annotation.workflows.figures import agreement as workflow
 from annotation.workflows.figures.agreement import MIN_SHARED, Agreement, Overview, Pair
 from pages.parts.charts import heat_map, intervals, titles
-from pages.parts.colours import label_colour
 from pages.parts.context import Context
 from pages.parts.figures import figure_card, in_table, table
 from pages.parts.frame import empty, heading

@@ -2,10 +2,10 @@
 
 import streamlit as st
 
+from annotation.core.sample import BY_JUDGE
 from annotation.workflows import projects
 from annotation.workflows.reports import study_fit
 from annotation.workflows.reports.report_items import GOLD, Basis
-from annotation.workflows.reports.report_source import JUDGE
 from annotation.workflows.reports.study_fit import Study
 from pages.parts import results_forms as forms
 from pages.parts.context import Context
@@ -62,4 +62,4 @@ def results(context: Context) -> None:
 
 
 def _named(source: str) -> str:
-    return "Gold" if source == GOLD else f"Judge {source.removeprefix(JUDGE)}"
+    return "Gold" if source == GOLD else f"Judge {source.removeprefix(BY_JUDGE)}"

@@ -80,8 +80,9 @@ def _require_free(host: str, port: int | None) -> None:
         ).close()
     except OSError as error:
         cause = (error.strerror or str(error)).split(" (while")[0]
+        options = "--port" if host == LOOPBACK else "--host and --port"
         raise BadInput(
-            f"Cannot listen on {host}{f':{port}' if port else ''}: {cause}. Check --host and --port."
+            f"Cannot listen on {host}{f':{port}' if port else ''}: {cause}. Check {options}."
         ) from None
 
 

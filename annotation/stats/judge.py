@@ -19,14 +19,6 @@ class BinaryRates:
     false_alarm_rate: Figure
 
 
-def binary_rates(tp: int, fn: int, fp: int, tn: int) -> BinaryRates:
-    """The share of gold's positives that the judge missed, and of its negatives that the judge flagged."""
-    return BinaryRates(
-        miss_rate=proportion(fn, tp + fn, NO_POSITIVES),
-        false_alarm_rate=proportion(fp, fp + tn, NO_NEGATIVES),
-    )
-
-
 def accuracy(table: NDArray[np.integer]) -> Figure:
     """The share on the diagonal of a square table of gold × verdict."""
     return proportion(int(table.trace()), int(table.sum()), NO_VERDICTS)

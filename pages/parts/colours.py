@@ -1,9 +1,6 @@
 """Colours, chosen so that colour-blind readers can tell them apart."""
 
-from annotation.core.colours import label_colour
 from annotation.core.gold import State
-
-__all__ = ["GOLD", "STATES", "label_colour"]
 
 GOLD = "#b8860b"
 STATES = {

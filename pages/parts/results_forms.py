@@ -6,10 +6,10 @@ from functools import partial
 import streamlit as st
 
 from annotation.core.findings import Findings
+from annotation.core.sample import BY_JUDGE
 from annotation.core.selection import Definition, Match, parse_definition
 from annotation.workflows.reports import reporting, study_images, study_monitors, study_tiers
 from annotation.workflows.reports.report_items import BLOCKED, GOLD, Basis
-from annotation.workflows.reports.report_source import JUDGE
 from annotation.workflows.reports.study_fit import Offer
 from pages.parts.context import Context
 
@@ -82,7 +82,7 @@ def images(context: Context, offer: Offer, basis: Basis) -> Run:
 
 
 def monitors(context: Context, offer: Offer, basis: Basis) -> Run:
-    known = [source.removeprefix(JUDGE) for source in offer.sources if source != GOLD]
+    known = [source.removeprefix(BY_JUDGE) for source in offer.sources if source != GOLD]
     judges = st.multiselect("Monitors", known, placeholder="All", key=context.key("monitors"), width=260)
     with st.popover("Fields", icon=_FIELDS_ICON):
         category = _one(context, "Category", list(offer.values), "category", unset="Gold's answer")

@@ -3,10 +3,10 @@
 from dataclasses import asdict, replace
 from typing import Any
 
+from annotation.core.colours import label_colour
 from annotation.core.judge import Quote
 from annotation.core.project import Project
 from annotation.workflows.labelling.cards import Card
-from pages.parts.colours import label_colour
 from pages.parts.markup.markdown import markdown_html
 from pages.parts.markup.messages import messages_json
 

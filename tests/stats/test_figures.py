@@ -6,9 +6,10 @@ from hypothesis.extra.numpy import arrays
 
 from annotation.core.figure import Undefined
 from annotation.stats.alpha import alpha
-from annotation.stats.judge import accuracy, binary_rates
+from annotation.stats.judge import accuracy
 from annotation.stats.kappa import kappa
 from annotation.stats.percent import label_agreement, percent_agreement
+from tests.stats.rates import binary_rates
 
 CELLS = st.sampled_from([0, 0, 1, 2, 3, 123, 300])
 

@@ -4,8 +4,9 @@ import pytest
 from statsmodels.stats.proportion import proportion_confint
 
 from annotation.core.figure import Undefined
-from annotation.stats.judge import accuracy, binary_rates
+from annotation.stats.judge import accuracy
 from annotation.stats.kappa import kappa
+from tests.stats.rates import binary_rates
 
 
 def test_each_rate_is_over_its_own_side_of_gold():

@@ -12,6 +12,7 @@ from annotation.core.errors import BadInput, NotFound, choices
 from annotation.core.figure import Figure
 from annotation.core.findings import Cell, Column, Findings, Sheet, Unit
 from annotation.core.flags import Verdicts, valid_verdicts, verdict_flags
+from annotation.core.sample import BY_JUDGE
 from annotation.core.wording import counted
 from annotation.workflows.access import Scope
 from annotation.workflows.figures.estimating import corrector
@@ -23,7 +24,6 @@ from db import releases, verdicts
 from db.columns import items as item_columns
 from db.columns import verdicts as verdict_columns
 
-JUDGE = "judge:"
 ABOUT_CORRECTED = (
     "A corrected figure is what people would find on these very items, from gold on the sample. "
     "Its interval does not reach to other prompts, as the raw one's does."
@@ -119,9 +119,9 @@ class Source:
 
     def _judge(self) -> int:
         known = verdicts.judges(self.scope.db, self.scope.project.id)
-        name = self.basis.source.removeprefix(JUDGE)
-        if not self.basis.source.startswith(JUDGE) or name not in known:
-            sources = [GOLD, *(JUDGE + judge for judge in known)]
+        name = self.basis.source.removeprefix(BY_JUDGE)
+        if not self.basis.source.startswith(BY_JUDGE) or name not in known:
+            sources = [GOLD, *(BY_JUDGE + judge for judge in known)]
             raise NotFound(f"There is no source {self.basis.source!r}. {choices(self.basis.source, sources)}")
         if self.basis.release or self.basis.split:
             raise BadInput("A release holds gold, not verdicts. Drop --release and --split, or --source.")
@@ -129,7 +129,7 @@ class Source:
 
     def _correct(self, members: Items, group: str) -> Figure:
         if group not in self._correctors:
-            self._correctors[group] = corrector(self.scope, self.basis.source.removeprefix(JUDGE), group)
+            self._correctors[group] = corrector(self.scope, self.basis.source.removeprefix(BY_JUDGE), group)
         return self._correctors[group](self.answered(members))
 
     def _corrected(self, members: Items, group: str) -> Cell:
@@ -141,7 +141,7 @@ class Source:
     def _summary(self) -> str:
         answered = self.answered(self.items.chosen)
         used = answered[self.said.present[answered]]
-        whose = "Gold" if self.judge is None else f"Verdicts of {self.basis.source.removeprefix(JUDGE)}"
+        whose = "Gold" if self.judge is None else f"Verdicts of {self.basis.source.removeprefix(BY_JUDGE)}"
         if self.gold.release:
             whose += f" of release {self.gold.release}" + f", {self.gold.split} split," * bool(
                 self.gold.split
@@ -169,7 +169,9 @@ class Source:
             return
         if not len(gold.items):
             judges = verdicts.judges(self.scope.db, self.scope.project.id)
-            yield "There is no gold yet." + "".join(f" Try the source {JUDGE}{j}." for j in list(judges)[:1])
+            yield "There is no gold yet." + "".join(
+                f" Try the source {BY_JUDGE}{j}." for j in list(judges)[:1]
+            )
             return
         if gold.disputed:
             yield f"Disputes still open: {gold.disputed:,}. Gold lacks these, the hardest items."

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
+from annotation.core.sample import BY_JUDGE
 from annotation.core.selection import Definition
 from annotation.workflows.access import Actor, reading
 from annotation.workflows.reports.over_refusal import refusal_group
 from annotation.workflows.reports.report_items import GOLD, Basis, ReportItems
-from annotation.workflows.reports.report_source import JUDGE
 from annotation.workflows.reports.study_images import direct_answer
 from db import samples, states, verdicts
 
@@ -38,7 +38,7 @@ def offer(actor: Actor, project: str, definitions: Sequence[Definition] = ()) ->
     with reading(actor, project) as scope:
         db, rubric = scope.db, scope.project.rubric
         known = ReportItems(scope, Basis(definitions=definitions))
-        judges = [JUDGE + name for name in verdicts.judges(db, scope.project.id)]
+        judges = [BY_JUDGE + name for name in verdicts.judges(db, scope.project.id)]
         gold_first = states.status(db, scope.project.id).gold and not samples.draw_count(db, scope.project.id)
         values = {field: known.few_values(field) for field in known.fields}
     found = Offer(
