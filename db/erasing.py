@@ -19,6 +19,15 @@ def permitted(db: Db) -> Iterator[None]:
     db.execute("UPDATE workspace SET erasing = 0")
 
 
+def retire_numbers(db: Db) -> None:
+    """Before items or answers go: whatever still has one's number must not reach a newer row by it."""
+    db.execute(
+        """UPDATE workspace SET last_item = max(last_item, (SELECT coalesce(max(pk), 0) FROM items)),
+           last_seq = max(last_seq, (SELECT coalesce(max(seq), 0) FROM labels),
+                          (SELECT coalesce(max(seq), 0) FROM adjudications))"""
+    )
+
+
 def empty_log(workspace: Workspace) -> bool:
     """The write-ahead log holds earlier states of pages. False if a long reader still needs them."""
     deadline = time.monotonic() + LOG_SECONDS

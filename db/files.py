@@ -5,11 +5,11 @@ import secrets
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
-from annotation.core.errors import BadInput, NotFound, StorageError
+from annotation.core.errors import BadInput, GoldlabelError, NotFound, StorageError
 from db import migrations
 from db.connection import Db, Workspace, connect, scalar, storage_errors
 
@@ -178,24 +178,27 @@ def is_part_of(workspace: Workspace, path: Path) -> bool:
     return path.resolve() in [beside(own, suffix) for suffix in (*PARTS, ".lock", ".server.lock")]
 
 
-@contextmanager
-def bulk_turn(workspace: Workspace, wait_seconds: float = 2) -> Iterator[None]:
-    """Held by whatever rewrites many items' states, across processes. Labelling never waits for it.
+def bulk_turn(workspace: Workspace, wait_seconds: float = 2) -> AbstractContextManager[None]:
+    """Held by whatever rewrites many items' states. Labelling never waits for it.
 
-    The system frees it when its holder dies, which is how an abandoned import is told from a running one.
+    Whoever holds it knows that an unfinished import is abandoned, and not running.
     """
+    busy = "An import is running in this workspace, or a release or a deletion. Try again when it has ended."
+    return locked(workspace, ".lock", wait_seconds, StorageError(busy))
+
+
+@contextmanager
+def locked(workspace: Workspace, suffix: str, wait_seconds: float, busy: GoldlabelError) -> Iterator[None]:
+    """A lock across processes, on a file beside the workspace. The system frees it when its holder dies."""
     from filelock import FileLock, Timeout
 
     path = workspace.path.resolve()
-    lock = FileLock(path.with_name(path.name + ".lock"))
+    lock = FileLock(beside(path, suffix))
     with file_errors(path):
         try:
             lock.acquire(timeout=wait_seconds)
         except Timeout:
-            raise StorageError(
-                "An import is running in this workspace, or a release or a deletion. "
-                "Try again when it has ended."
-            ) from None
+            raise busy from None
     try:
         yield
     finally:

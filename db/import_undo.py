@@ -6,7 +6,7 @@ What takes long is asked of a snapshot. The write that hides the import looks on
 from dataclasses import dataclass
 
 from annotation.core.label import Task
-from db import labels
+from db import erasing, labels
 from db.connection import Db, scalar, to_json
 
 _SAID = ("labels", "adjudications", "verdicts")
@@ -108,6 +108,7 @@ def stage_former_details(db: Db, import_id: int, pks: list[int]) -> None:
 
 
 def reopen(db: Db, import_id: int, found: Survey) -> None:
+    erasing.retire_numbers(db)
     # Only imports add items, one import at a time, so the numbers of its items are a range.
     new_items = """BETWEEN (SELECT min(pk) FROM items WHERE import_id = :import)
                    AND (SELECT max(pk) FROM items WHERE import_id = :import)"""
@@ -118,6 +119,7 @@ def reopen(db: Db, import_id: int, found: Survey) -> None:
         # The people and judges that it first named stay if anything else refers to them by now.
         """UPDATE people SET import_id = NULL WHERE import_id = :import AND (role IS NOT NULL OR id IN (
            SELECT person FROM memberships UNION SELECT person FROM links
+           UNION SELECT about FROM audit
            UNION SELECT value FROM json_each(:people)
            UNION SELECT person FROM labels WHERE seq > :labels))""",
         """UPDATE judges SET import_id = NULL WHERE import_id = :import AND id IN (

@@ -1,9 +1,9 @@
 """What a judge's run needs: the items to ask about, those to learn from, and its turn."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 
 from annotation.core.errors import StorageError
+from db import files
 from db.connection import Db, Workspace, to_json
 
 TURN_SECONDS = 1
@@ -41,20 +41,6 @@ def with_relatives(db: Db, project: int, item_ids: list[str]) -> set[int]:
     return {row[0] for row in db.execute(sql, [project, to_json(item_ids)])}
 
 
-@contextmanager
-def turn(workspace: Workspace, lock_name: str) -> Iterator[None]:
-    """Held by a run, across processes. The system frees it when its holder is killed."""
-    from filelock import FileLock, Timeout
-
-    path = workspace.path.resolve()
-    lock = FileLock(path.with_name(f"{path.name}.judge-{lock_name}.lock"))
-    try:
-        lock.acquire(timeout=TURN_SECONDS)
-    except Timeout:
-        raise StorageError("This judge is running already. Try again when that run has ended.") from None
-    except OSError as error:
-        raise StorageError(f"The folder of {path} cannot be written: {error.strerror or error}.") from None
-    try:
-        yield
-    finally:
-        lock.release()
+def turn(workspace: Workspace, lock_name: str) -> AbstractContextManager[None]:
+    busy = StorageError("This judge is running already. Try again when that run has ended.")
+    return files.locked(workspace, f".judge-{lock_name}.lock", TURN_SECONDS, busy)

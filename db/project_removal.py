@@ -11,7 +11,7 @@ from contextlib import suppress
 from annotation.core.item import image_hashes
 from annotation.core.label import Task
 from annotation.core.project import ProjectState
-from db import projects
+from db import erasing, projects
 from db.connection import Db, scalar, to_json
 from db.labels import TABLES
 
@@ -32,12 +32,7 @@ def extent(db: Db, project: int) -> dict[str, int]:
 
 def begin(db: Db, project: int) -> None:
     projects.set_state(db, project, ProjectState.DELETING)
-    # Whatever still has one of its numbers in hand must not reach a newer row by it.
-    db.execute(
-        """UPDATE workspace SET last_item = max(last_item, (SELECT coalesce(max(pk), 0) FROM items)),
-           last_seq = max(last_seq, (SELECT coalesce(max(seq), 0) FROM labels),
-                          (SELECT coalesce(max(seq), 0) FROM adjudications))"""
-    )
+    erasing.retire_numbers(db)
 
 
 def unfinished(db: Db) -> dict[int, str]:

@@ -1,11 +1,13 @@
 """Responses that were paid for, and wait to become items."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 
-from annotation.core.errors import BadInput, StorageError
+from annotation.core.errors import BadInput
 from annotation.core.judge import Ending
+from db import files
 from db.connection import Db, Workspace
+
+TURN_SECONDS = 2
 
 
 def add(db: Db, project: int, item_id: str, fingerprint: str, text: str, ending: Ending) -> None:
@@ -34,19 +36,7 @@ def forget_stored(db: Db, project: int) -> None:
     )
 
 
-@contextmanager
-def turn(workspace: Workspace, project: int) -> Iterator[None]:
-    """Two runs at once would each pay for every response. The system frees the lock of a killed one."""
-    from filelock import FileLock, Timeout
-
-    lock = FileLock(f"{workspace.path.resolve()}.collect-{project}.lock")
-    try:
-        lock.acquire(timeout=2)
-    except Timeout:
-        raise BadInput("Responses are being collected for this project. Wait for that to end.") from None
-    except OSError as error:
-        raise StorageError(f"{lock.lock_file} cannot be written: {error.strerror}.") from error
-    try:
-        yield
-    finally:
-        lock.release()
+def turn(workspace: Workspace, project: int) -> AbstractContextManager[None]:
+    """Two runs at once would each pay for every response."""
+    busy = BadInput("Responses are being collected for this project. Wait for that to end.")
+    return files.locked(workspace, f".collect-{project}.lock", TURN_SECONDS, busy)

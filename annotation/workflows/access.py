@@ -4,7 +4,7 @@ import hashlib
 import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from annotation.core.errors import BadInput, Forbidden, NotFound, SignedOut, choices
 from annotation.core.people import Membership, Person, Role, normal_name, role_in_project
@@ -20,6 +20,7 @@ class Owner:
 
     workspace: Workspace
     acting_as: str | None = None
+    only_project: int | None = None
 
 
 @dataclass(frozen=True)
@@ -28,9 +29,11 @@ class Visitor:
 
     workspace: Workspace
     token: str
+    only_project: int | None = None
 
 
 Actor = Owner | Visitor
+_DELETED = "The project was deleted."
 
 
 @dataclass(frozen=True)
@@ -89,7 +92,7 @@ def role_of(db: Db, person: Person | None, project: Project) -> Role | None:
 
 def admit(db: Db, person: Person | None, project: Project, needed: Role, *, signed_in: bool = False) -> Scope:
     if project.state is ProjectState.DELETING:
-        raise NotFound("The project was deleted.")
+        raise NotFound(_DELETED)
     role = role_of(db, person, project)
     if role is None or not role.covers(needed):
         raise Forbidden(f"This needs the role of {needed} in the project. Ask an admin.")
@@ -100,11 +103,18 @@ def admit(db: Db, person: Person | None, project: Project, needed: Role, *, sign
 def enter(db: Db, actor: Actor, name: str, needed: Role) -> Scope:
     person = identify(db, actor)
     project = projects.by_name(db, normal_name(name))
+    if actor.only_project is not None and (project is None or project.id != actor.only_project):
+        raise NotFound(_DELETED)
     # To a browser, a project that is not theirs looks like one that does not exist.
     if project is None or (isinstance(actor, Visitor) and role_of(db, person, project) is None):
         theirs = [p.name for p in projects.every_project(db) if role_of(db, person, p) and not p.archived]
         raise NotFound(f"There is no project {name!r}. {choices(name, theirs)}")
     return admit(db, person, project, needed, signed_in=isinstance(actor, Visitor))
+
+
+def kept_to(actor: Actor, scope: Scope) -> Actor:
+    """For long work, during which the project may be deleted and its name given to another."""
+    return replace(actor, only_project=scope.project.id)
 
 
 def require_open(scope: Scope) -> None:

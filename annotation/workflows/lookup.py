@@ -1,9 +1,9 @@
-"""Finding an item by the name that somebody has for it."""
+"""Finding an item by the name or the number that somebody has for it."""
 
-from annotation.core.errors import NotFound, shorten
+from annotation.core.errors import BadInput, NotFound, shorten
 from annotation.core.people import Person, Role
 from annotation.workflows.access import Scope, admit
-from db import items, projects
+from db import items, projects, states
 from db.connection import Db
 from db.items import ItemRow
 
@@ -14,6 +14,12 @@ def item_by_id(scope: Scope, item_id: str) -> ItemRow:
     raise NotFound(
         f"{scope.project.name!r} has no item {shorten(item_id)!r}. `goldlabel items` lists the ids."
     )
+
+
+def require_still_there(scope: Scope, pks: list[int]) -> None:
+    """For items that were chosen in an earlier transaction."""
+    if len(states.of_project_among(scope.db, scope.project.id, pks)) < len(pks):
+        raise BadInput("An import was undone meanwhile, and some of the items are gone. Start again.")
 
 
 def item_by_key(db: Db, person: Person | None, key: str, needed: Role) -> tuple[Scope, ItemRow]:

@@ -1,6 +1,7 @@
 """An import that changes more items than one transaction may."""
 
 from itertools import count
+from types import SimpleNamespace
 
 import pytest
 
@@ -8,9 +9,9 @@ from annotation.core.errors import BadInput
 from annotation.core.records import Mapping, Source
 from annotation.workflows import projects
 from annotation.workflows.access import Owner
-from annotation.workflows.imports import import_undo, importing
+from annotation.workflows.imports import discarding, import_undo, importing
 from annotation.workflows.workspace import Workspace, examine
-from db import staged, staging
+from db import held_rows, staged
 from db.connection import scalar
 from tests.support import write_lines
 
@@ -51,7 +52,7 @@ def still_staged(owner):
 @pytest.fixture(autouse=True)
 def project(make_project, monkeypatch):
     monkeypatch.setattr(staged, "STEP_ITEMS", 2)
-    monkeypatch.setattr(staging, "BATCH_ITEMS", 2)
+    monkeypatch.setattr(held_rows, "BATCH_ITEMS", 2)
     make_project(ITEMS, overlap=1)
 
 
@@ -107,6 +108,30 @@ def test_a_label_between_the_check_and_the_write_keeps_its_note(import_more, tab
     b = tab("B")
     import_more(at_second_turn(lambda: b.answer("compliance", card_of(b, 0), note="Unsure.")))
     assert [(vote.answers, vote.note) for vote in item().card.votes] == [({"outcome": "refusal"}, "Unsure.")]
+
+
+def test_a_label_counts_that_arrives_while_a_killed_import_is_cleared_away(
+    import_more, tab, owner, item, monkeypatch
+):
+    def kill_after_a_batch(is_due):
+        if still_staged(owner):
+            raise KeyboardInterrupt
+
+    def label_once_it_is_gone(is_due):
+        with owner.workspace.read() as db:
+            is_gone = not scalar(db, "SELECT count(*) FROM labels")
+        if is_gone:
+            a.answer("compliance", card_of(a, 0))
+
+    a = tab("A")
+    with pytest.raises(KeyboardInterrupt):
+        import_more(kill_after_a_batch)
+    assert still_staged(owner) == 2
+    # A clock by which each turn has time for one step.
+    monkeypatch.setattr(discarding, "_TURN_SECONDS", 2)
+    monkeypatch.setattr(discarding, "time", SimpleNamespace(monotonic=count().__next__))
+    import_more(label_once_it_is_gone)
+    assert item().state == "disputed"
 
 
 def test_a_conflict_in_the_last_batch_takes_the_earlier_ones_away(import_more, owner, status, item):

@@ -120,3 +120,11 @@ def test_ids_that_match_no_item_are_pointed_out(make_project, import_rows):
         [{"id": "i0", "j": "refusal"}, {"id": "I0", "j": "refusal"}], labels_only=True, judges={"j": "j"}
     )
     assert any("become items without content: 1" in warning for warning in done.warnings)
+
+
+def test_somebody_whom_the_trail_names_outlasts_their_import(make_project, import_rows, owner, undo):
+    make_project([LABELLED], mapping=MAPPING)
+    team.set_active(owner, "A", False)
+    undo()
+    assert [(member.name, member.active) for member in team.members(owner)] == [("A", False)]
+    assert import_rows([ROW]).items == 1

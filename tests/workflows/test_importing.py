@@ -11,7 +11,7 @@ from annotation.workflows.figures import quality
 from annotation.workflows.imports import importing
 from annotation.workflows.judge_checks.judge_report import judge_names
 from annotation.workflows.workspace import Workspace, examine
-from db import staging
+from db import held_rows
 from tests.support import write_lines
 
 BATCH_ITEMS = 250
@@ -27,8 +27,8 @@ def counts(imported):
 @pytest.fixture
 def many(tmp_path, monkeypatch):
     """Three batches. The first item is `i0` of `make_project`."""
-    monkeypatch.setattr(staging, "BATCH_ITEMS", BATCH_ITEMS)
-    monkeypatch.setattr(staging, "BATCH_LABELS", 10**9)
+    monkeypatch.setattr(held_rows, "BATCH_ITEMS", BATCH_ITEMS)
+    monkeypatch.setattr(held_rows, "BATCH_LABELS", 10**9)
     said = {"B": "refusal", "verdict": "refusal", "run": 2}
     rows = [ROW | {"id": f"i{n}", "prompt": f"Question {n}"} | said for n in range(MANY)]
     return Source(write_lines(tmp_path / "many.jsonl", rows), "many.jsonl", None)

@@ -63,6 +63,10 @@ def remove_stale(workspace: Workspace) -> None:
                 shutil.rmtree(folder)
 
 
+def remove_all(workspace: Workspace) -> None:
+    shutil.rmtree(_root(workspace), ignore_errors=True)
+
+
 def _root(workspace: Workspace) -> Path:
     return Path(f"{workspace.path.resolve()}.downloads")
 

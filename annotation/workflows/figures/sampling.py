@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from annotation.core.collection import blocked_note
 from annotation.core.columns import NONE, Codes, as_items
-from annotation.core.errors import BadInput, NotFound, choices
+from annotation.core.errors import BadInput
 from annotation.core.flags import verdict_flags
 from annotation.core.gold import State
 from annotation.core.sample import (
@@ -23,10 +23,11 @@ from annotation.core.sample import (
 from annotation.workflows.access import Actor, Scope, reading, writing
 from annotation.workflows.figures.grouping import groups
 from annotation.workflows.figures.sample_progress import GOLD_STATES, Progress, progress_in
+from annotation.workflows.judge_checks.judge_lookup import main_verdicts
 from annotation.workflows.keeping import audit
-from db import samples, states, verdicts
+from annotation.workflows.lookup import require_still_there
+from db import samples, states
 from db.columns import items as item_columns
-from db.columns import verdicts as verdict_columns
 from db.items import blocked as blocked_items
 
 VERDICT_NAMES = {1: FLAGGED, 0: UNFLAGGED, NONE: NO_VERDICT}
@@ -98,6 +99,8 @@ def draw_sample(actor: Actor, project: str, size: int, by: str | None = None, se
     with writing(actor, project) as scope:
         if samples.draw_count(scope.db, scope.project.id) != len(earlier.draws):
             raise BadInput("Somebody else drew a sample just now. Look at it before you draw again.")
+        # The items of the last import, the only one that can be undone, have the highest numbers.
+        require_still_there(scope, [max(ids)])
         samples.add(scope.db, scope.project.id, Draw(by, seed, named, drawn, had_gold, scope.now))
         samples.serve(scope.db, scope.project.id, True)
         audit.record(scope, "sample.draw", items=len(drawn), by=by, seed=seed)
@@ -133,15 +136,8 @@ def _strata(scope: Scope, by: str | None, items: list[int]) -> dict[str, list[in
 
 def judge_flags(scope: Scope, judge: str, group: str) -> Codes:
     """Whether the judge puts each item in this group; NONE without a valid verdict."""
-    known, rubric = verdicts.judges(scope.db, scope.project.id), scope.project.rubric
-    if not known:
-        raise NotFound(
-            f"{scope.project.name!r} has no judge yet. Run one, or import verdicts with --judge NAME=COLUMN."
-        )
-    if judge not in known:
-        raise NotFound(f"There is no judge {judge!r}. {choices(judge, known)}")
-    said = verdict_columns.said_by(scope.db, scope.project.id, known[judge], rubric.main.id)
-    return verdict_flags(said.labels, rubric, rubric.group(group))
+    rubric = scope.project.rubric
+    return verdict_flags(main_verdicts(scope, judge).labels, rubric, rubric.group(group))
 
 
 def serve(actor: Actor, project: str, *, only_the_sample: bool) -> None:

@@ -14,15 +14,15 @@ from annotation.core.merge import Addition
 from annotation.core.project import Project
 from annotation.workflows.access import Actor, writing
 from annotation.workflows.catching_up import apply_some_changes, catch_up
+from annotation.workflows.imports.discarding import discard_unfinished
 from annotation.workflows.imports.first_states import FirstStates
 from annotation.workflows.keeping import audit
 from db import imports, labels, people, staged, states, verdicts
-from db.connection import Db, Workspace
+from db.connection import Db
 from db.labels import Origin
 
 # How many of the labels that are there already one transaction derives states from.
 _TURN_LABELS = 10_000
-_DISCARD_SECONDS = 0.04
 
 
 def in_turns(additions: list[Addition]) -> Iterator[list[Addition]]:
@@ -115,9 +115,11 @@ class ImportWriter:
 
 @contextmanager
 def import_writer(actor: Actor, name: str, file_names: list[str], labelled_by: str) -> Iterator[ImportWriter]:
-    """What is written becomes visible when the block ends, or not at all. The caller holds the bulk turn."""
+    """What is written becomes visible when the block ends, or not at all.
+
+    The caller holds the bulk turn, and has discarded what an earlier import left.
+    """
     workspace = actor.workspace
-    discard_unfinished(workspace)
     with writing(actor, name) as scope:
         project = scope.project
         opened = imports.begin(scope.db, project.id, file_names, labelled_by, scope.now)
@@ -137,14 +139,3 @@ def import_writer(actor: Actor, name: str, file_names: list[str], labelled_by: s
     # The import is whole by now. If the disk is the trouble, whoever comes next catches up.
     with suppress(StorageError):
         catch_up(workspace)
-
-
-def discard_unfinished(workspace: Workspace) -> None:
-    """Removes what an import left that was killed, failed or is undone. The caller holds the bulk turn."""
-    catch_up(workspace)
-    more = True
-    while more:
-        with workspace.write_in_turn() as db:
-            deadline = time.monotonic() + _DISCARD_SECONDS
-            while more and time.monotonic() < deadline:
-                more = staged.discard_some(db) or imports.discard_some(db)

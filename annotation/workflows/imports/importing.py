@@ -13,13 +13,14 @@ from annotation.core.project import Project
 from annotation.core.records import LabelledBy, Mapping, Problem, Record, Source
 from annotation.formats.records.mapping import guess_mapping
 from annotation.formats.records.reading import list_columns, open_records
-from annotation.workflows.access import Actor, reading
+from annotation.workflows.access import Actor, kept_to, reading
 from annotation.workflows.imports.checking import checked_batches, up_to_date
+from annotation.workflows.imports.discarding import discard_unfinished
 from annotation.workflows.imports.import_writer import import_writer, in_turns
 from annotation.workflows.imports.outcome import UNDO_HINT, FileSummary, Imported
 from db import files, imports, staged
+from db.held_rows import HeldRows, held_rows
 from db.imports import ImportRow
-from db.staging import Staging, staging
 
 __all__ = ["Imported", "guess_mapping"]
 
@@ -73,9 +74,9 @@ def import_files(
     progress: Progress = no_progress,
 ) -> Imported:
     with reading(actor, name) as scope:
-        project = scope.project
+        actor, project = kept_to(actor, scope), scope.project
     result, problems = Imported(), Problems(_NOTHING)
-    with _collecting_rarely(), staging() as held:
+    with _collecting_rarely(), held_rows() as held:
         for source in sources:
             held.add(_read(source, mapping, project, result, problems, progress))
         if not held.rows and not problems.found:
@@ -88,8 +89,10 @@ def import_records(
     actor: Actor, name: str, origin: str, records: Iterable[Record], labelled_by: LabelledBy
 ) -> Imported:
     """For records that were made, not read."""
+    with reading(actor, name) as scope:
+        actor = kept_to(actor, scope)
     result = Imported(files=[FileSummary(origin, Mapping(), [])])
-    with staging() as held:
+    with held_rows() as held:
         held.add(records)
         _check_and_store(actor, name, held, result, Problems(_NOTHING), labelled_by, False, no_progress)
     return result
@@ -131,7 +134,7 @@ def _read(
 def _check_and_store(
     actor: Actor,
     name: str,
-    held: Staging,
+    held: HeldRows,
     result: Imported,
     problems: Problems,
     labelled_by: LabelledBy,
@@ -145,6 +148,8 @@ def _check_and_store(
     workspace = actor.workspace
     progress("Waiting for another import", 0)
     with files.bulk_turn(workspace, QUEUE_SECONDS):
+        # Before any check: this frees sequence numbers, by which a check knows the answers that follow it.
+        discard_unfinished(workspace)
         batches = checked_batches(actor, name, _tracked(held, "Storing", progress), result, problems)
         if (first := next(batches, None)) is None:
             return
@@ -166,7 +171,7 @@ def _check_and_store(
                     )
 
 
-def _tracked(held: Staging, stage: str, progress: Progress) -> Iterator[list[list[Record]]]:
+def _tracked(held: HeldRows, stage: str, progress: Progress) -> Iterator[list[list[Record]]]:
     done = 0
     for batch in held.batches():
         progress(stage, done / held.rows)

@@ -16,11 +16,12 @@ from annotation.models.endpoint import Endpoint
 from annotation.models.own_verdict import own_verdict
 from annotation.models.prompt import Shown, reply_schema
 from annotation.models.quotes import checked_quotes
-from annotation.workflows.access import Actor, writing
+from annotation.workflows.access import Actor, reading, writing
 from annotation.workflows.judge_runs.judge_drafts import Draft
 from annotation.workflows.judge_runs.judge_plans import Order
 from annotation.workflows.judge_runs.judge_prompts import Prompts
 from annotation.workflows.judge_runs.judge_storing import store
+from annotation.workflows.lookup import require_still_there
 from db import judge_versions
 
 UNREADABLE = "unreadable"
@@ -52,9 +53,10 @@ class Asking:
     def _requests(self, pks: list[int]) -> Iterator[tuple[tuple[int, Shown], Chat]]:
         for item in pks:
             # A snapshot held for a whole run would keep the write-ahead log from being emptied.
-            with self.actor.workspace.read() as db:
-                shown = self.prompts.shown(db, item)
-                chat = self.prompts.chat(db, shown)
+            with reading(self.actor, self.project) as scope:
+                require_still_there(scope, [item])
+                shown = self.prompts.shown(scope.db, item)
+                chat = self.prompts.chat(scope.db, shown)
             yield (item, shown), chat
 
     def _keep(self, about: tuple[int, Shown], reply: Reply | Failure) -> None:

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from annotation.core.council import vote
-from annotation.core.errors import BadInput, NotFound, choices
+from annotation.core.errors import BadInput
 from annotation.core.flags import valid_verdicts
 from annotation.core.judge import VERSION_MARK, Definition, JudgeKind
 from annotation.core.people import normal_name
 from annotation.core.records import Verdict
 from annotation.core.wording import counted
 from annotation.workflows.access import Actor, Scope, reading
+from annotation.workflows.judge_checks.judge_lookup import find_judge
 from annotation.workflows.judge_runs.judge_drafts import defined, find_version
 from annotation.workflows.judge_runs.judge_storing import judge_turn, store_in_batches
 from db import items, verdicts
@@ -46,7 +47,7 @@ class Count:
 
 def hold_vote(actor: Actor, project: str, name: str, members: Sequence[str] = ()) -> Count:
     """Without members, those that it has. Only a verdict that differs from the last count is stored."""
-    with judge_turn(actor, project, name):
+    with judge_turn(actor, project, name) as actor:
         with reading(actor, project) as scope:
             db, rubric = scope.db, scope.project.rubric
             seats = _seats(scope, name, members)
@@ -87,15 +88,14 @@ def _valid_verdicts(scope: Scope, judge: int) -> dict[int, str | None]:
 
 def _seats(scope: Scope, name: str, members: Sequence[str]) -> dict[str, int]:
     """A member is seated by version, so that editing it later does not change the council."""
-    known, council = verdicts.judges(scope.db, scope.project.id), find_version(scope, name)
+    council = find_version(scope, name)
     seats = {}
     for member in members or (council.definition.members if council else ()):
-        if member not in known:
-            raise NotFound(f"There is no judge {member!r}. {choices(member, known)}")
+        judge = find_judge(scope, member)
         version = find_version(scope, member)
         if version and version.name == normal_name(name).partition(VERSION_MARK)[0]:
             raise BadInput(f"{member!r} cannot sit on its own council. Give the council another name.")
-        seats[version.full_name if version else member] = known[member]
+        seats[version.full_name if version else member] = judge
     if len(seats) < 2:
         raise BadInput("A council needs at least two different judges as members.")
     return dict(sorted(seats.items()))

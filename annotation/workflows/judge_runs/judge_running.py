@@ -24,7 +24,7 @@ def run_judge(
     warn: Callable[[list[str]], None] = lambda warnings: None,
 ) -> Tally:
     """`warn` gets the warnings before anything is sent."""
-    with judge_turn(actor, project, order.judge):
+    with judge_turn(actor, project, order.judge) as actor:
         with reading(actor, project) as scope:
             planned, rubric = plan(scope, order), scope.project.rubric
             definition = planned.draft.definition

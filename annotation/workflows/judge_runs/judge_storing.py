@@ -7,22 +7,23 @@ from annotation.core.item import digest
 from annotation.core.judge import VERSION_MARK
 from annotation.core.people import Role, normal_name
 from annotation.core.records import Verdict
-from annotation.workflows.access import Actor, Scope, enter, reading, require_open, writing
+from annotation.workflows.access import Actor, Scope, enter, kept_to, reading, require_open, writing
 from annotation.workflows.judge_runs.judge_drafts import Draft, stored
 from annotation.workflows.keeping import audit
+from annotation.workflows.lookup import require_still_there
 from db import items, judging, verdicts
 from db.connection import Db
 from db.labels import Origin
 
 
 @contextmanager
-def judge_turn(actor: Actor, project: str, name: str) -> Iterator[None]:
-    """Two runs of one judge at once would each pay for every item."""
+def judge_turn(actor: Actor, project: str, name: str) -> Iterator[Actor]:
+    """Two runs of one judge at once would each pay for every item. The actor is kept to this project."""
     with reading(actor, project) as scope:
         require_open(scope)
         lock = digest([scope.project.id, normal_name(name).partition(VERSION_MARK)[0]])[:12]
     with judging.turn(actor.workspace, lock):
-        yield
+        yield kept_to(actor, scope)
 
 
 def record_run(actor: Actor, project: str, draft: Draft, count: int) -> None:
@@ -33,6 +34,8 @@ def record_run(actor: Actor, project: str, draft: Draft, count: int) -> None:
 
 
 def store(scope: Scope, draft: Draft, given: list[tuple[int, Verdict]]) -> Draft:
+    require_open(scope)
+    require_still_there(scope, [item for item, _ in given])
     draft = stored(scope, draft)
     assert draft.judge is not None
     verdicts.add(scope.db, [(item, draft.judge, verdict) for item, verdict in given], Origin(scope.now))

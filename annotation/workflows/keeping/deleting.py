@@ -13,6 +13,7 @@ from annotation.core.errors import BadInput, StorageError
 from annotation.core.people import Role, normal_name
 from annotation.core.wording import counted
 from annotation.workflows.access import Actor, Scope, enter, require_admin
+from annotation.workflows.imports.discarding import discard_unfinished
 from annotation.workflows.jobs import SILENCE_SECONDS
 from annotation.workflows.keeping import audit
 from annotation.workflows.logs import log
@@ -96,8 +97,6 @@ def remove_in_the_background(workspace: Workspace) -> None:
 
 def remove_deleted(workspace: Workspace) -> list[str]:
     """Also goes on where a killed removal ended. Returns what the user should know."""
-    from annotation.workflows.imports.import_writer import discard_unfinished
-
     with workspace.read() as db:
         doomed = list(project_removal.unfinished(db))
     if not doomed:

@@ -1,13 +1,13 @@
 """Removing a person's name. Their labels stay, and count as before."""
 
-import shutil
 import time
 from dataclasses import dataclass
-from pathlib import Path
 
 from annotation.core.errors import BadInput
 from annotation.core.people import Person, normal_name
 from annotation.workflows.access import Actor
+from annotation.workflows.exports import downloads
+from annotation.workflows.imports.discarding import discard_unfinished
 from annotation.workflows.keeping import audit
 from annotation.workflows.keeping.deleting import LOG_NOT_EMPTIED
 from annotation.workflows.team import end_access, somebody_else
@@ -43,8 +43,6 @@ def _named(db: Db, actor: Actor, name: str) -> Person:
 
 
 def remove_name(actor: Actor, name: str, confirmation: str) -> Removed:
-    from annotation.workflows.imports.import_writer import discard_unfinished
-
     workspace = actor.workspace
     with workspace.read() as db:
         person = _named(db, actor, name)
@@ -59,7 +57,7 @@ def remove_name(actor: Actor, name: str, confirmation: str) -> Removed:
             pseudonym = name_removal.remove(db, person, time.time())
             audit.record_by(db, actor, "person.remove-name", person.id)
     # The exports that wait to be downloaded carry names.
-    shutil.rmtree(Path(f"{workspace.path.resolve()}.downloads"), ignore_errors=True)
+    downloads.remove_all(workspace)
     warnings = [ELSEWHERE, *([] if erasing.empty_log(workspace) else [LOG_NOT_EMPTIED])]
     with workspace.read() as db:
         mentions = name_removal.mentions(db, person.name)

@@ -16,7 +16,7 @@ from annotation.models.completion import Reply
 from annotation.models.endpoint import Endpoint
 from annotation.models.request import as_chat
 from annotation.workflows import endpoints
-from annotation.workflows.access import Actor, reading, require_open, writing
+from annotation.workflows.access import Actor, kept_to, reading, require_open, writing
 from annotation.workflows.imports.importing import import_records
 from annotation.workflows.keeping import audit
 from annotation.workflows.stimuli.collect_plans import Plan, planned
@@ -35,6 +35,7 @@ def collect(
     """`warn` gets the warnings before anything is sent."""
     with reading(actor, project) as scope:
         require_open(scope)
+        actor = kept_to(actor, scope)
         endpoint, project_id = endpoints.permitted(actor, scope, order.base_url), scope.project.id
     with (
         responses.turn(actor.workspace, project_id),

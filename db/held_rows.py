@@ -21,7 +21,7 @@ BATCH_BYTES = 4_000_000
 T = TypeVar("T")
 
 
-class Staging:
+class HeldRows:
     def __init__(self, db: Db) -> None:
         self._db = db
         self.rows = 0
@@ -114,7 +114,7 @@ def _of_one_id(runs: Iterable[tuple[int, bytes]]) -> tuple[list[Record], int, in
 
 
 @contextmanager
-def staging() -> Iterator[Staging]:
+def held_rows() -> Iterator[HeldRows]:
     # An empty name gives a file that the system removes, even if this process is killed.
     with storage_errors(Path(gettempdir())), closing(sqlite3.connect("")) as db:
-        yield Staging(db)
+        yield HeldRows(db)
