@@ -12,6 +12,7 @@ from pages.parts.context import Context
 from pages.parts.estimate_charts import rates_chart
 from pages.parts.figures import figure_card, in_table, table
 from pages.parts.frame import empty, heading
+from pages.parts.group_choice import choose_group
 from pages.parts.text import literal
 from pages.sample import point_to_the_demos_sample
 
@@ -28,11 +29,9 @@ def estimate(context: Context) -> None:
         message = "No judge has given verdicts here, so there is no rate to correct."
         empty(context, message, "import", "Import verdicts")
         return
-    rubric = context.project.rubric
     with st.container(horizontal=True):
         judge = st.selectbox("Judge", names, key=context.key("judge"), width=260)
-        groups = list(dict.fromkeys([rubric.positive, *rubric.groups, *rubric.main.label_ids]))
-        group = st.selectbox("Rate of", groups, format_func=rubric.main.title_of, width=260)
+        group = choose_group(context, "Rate of", width=260)
         fields = projects.fields(context.actor, context.name)
         field = st.selectbox("By field", fields, None, placeholder="None", width=260)
     all_gold = st.session_state.get(context.key("estimate-all-gold"), False)

@@ -9,17 +9,12 @@ from annotation.core.wording import counted
 from annotation.workflows import projects
 from annotation.workflows.judge_checks import judge_report
 from annotation.workflows.judge_checks.judge_bench import Against
-from annotation.workflows.judge_checks.judge_report import (
-    Difference,
-    JudgeReport,
-    JudgeResult,
-    Mistake,
-    Scorecard,
-)
+from annotation.workflows.judge_checks.judge_report import JudgeReport, JudgeResult, Scorecard
 from pages.parts.charts import heat_map, titles
 from pages.parts.context import Context
 from pages.parts.figures import figure_card, in_table, table
 from pages.parts.frame import empty, heading
+from pages.parts.group_choice import choose_group
 from pages.parts.items import item_table
 from pages.parts.judge_gate import gate_and_report
 from pages.parts.release_choice import choose_gold
@@ -35,13 +30,9 @@ def judges(context: Context) -> None:
         message = "No judge has given verdicts here. Import a file with a column of them."
         empty(context, message, "import", "Import verdicts")
         return
-    rubric = context.project.rubric
     with st.container(horizontal=True):
         name = st.selectbox("Judge", names, key=context.key("judge"), width=260)
-        groups = list(dict.fromkeys([rubric.positive, *rubric.groups, *rubric.main.label_ids]))
-        positive = st.selectbox(
-            "Positive", groups, format_func=rubric.main.title_of, width=260, help="What the judge must catch."
-        )
+        positive = choose_group(context, "Positive", width=260, help="What the judge must catch.")
         field = st.selectbox(
             "By field", projects.fields(context.actor, context.name), None, placeholder="None", width=260
         )
@@ -120,7 +111,7 @@ def _mistakes(context: Context, result: JudgeResult) -> None:
         )
     differences = result.differences
     if cell and cell[0] != cell[1]:
-        differences = [one for one in differences if _cell_of(one, card) == cell]
+        differences = [one for one in differences if one.cell(card) == cell]
     with right:
         st.subheader("Where judge and gold differ", anchor=False)
         st.caption(
@@ -145,10 +136,3 @@ def _mistakes(context: Context, result: JudgeResult) -> None:
                 ["Id", "Kind", "Gold", "Verdict", "Resolution"],
                 rows,
             )
-
-
-def _cell_of(difference: Difference, card: Scorecard) -> tuple[int, int] | None:
-    if card.yes_or_no:
-        return {Mistake.MISS: (0, 1), Mistake.FALSE_ALARM: (1, 0)}.get(difference.mistake)
-    labels = card.confusion.labels
-    return (labels.index(difference.gold), labels.index(difference.verdict)) if difference.verdict else None

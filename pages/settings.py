@@ -87,7 +87,8 @@ def _quality(now: Settings, fields: list[str]) -> dict[str, Any]:
     st.subheader("Quality", anchor=False)
     shown = st.multiselect(
         "Fields that annotators see",
-        fields,
+        # A chosen field may be in no item any more, or be a path that no item offers.
+        list(dict.fromkeys([*fields, *now.show_fields])),
         now.show_fields,
         placeholder="None",
         help="Leave out any that names the model.",
@@ -104,14 +105,13 @@ def _quality(now: Settings, fields: list[str]) -> dict[str, Any]:
 
 def _wellbeing(now: Settings, fields: list[str]) -> dict[str, Any]:
     st.subheader("Wellbeing", anchor=False)
-    chosen = fields.index(now.category_field) if now.category_field in fields else None
-    options = ["", *fields]
+    options = list(dict.fromkeys(["", *fields, now.category_field]))
     return {
         "content_warning": st.text_area("Content warning", now.content_warning, height=110),
         "category_field": st.selectbox(
             "Field whose values people may opt out of",
             options,
-            0 if chosen is None else chosen + 1,
+            options.index(now.category_field),
             lambda field: field or "None",
             help="Annotators see the list of its values.",
         ),

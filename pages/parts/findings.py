@@ -1,7 +1,6 @@
 """A report's or a study's tables, one at a time, with the chart, the items and the downloads."""
 
 import hashlib
-import re
 from functools import partial
 
 import altair as alt
@@ -14,6 +13,7 @@ from annotation.workflows import browsing, projects
 from annotation.workflows.browsing import PAGE
 from annotation.workflows.reports import findings_output
 from pages.parts.context import Context
+from pages.parts.downloads import file_name
 from pages.parts.exhibits import draw_plot
 from pages.parts.figures import table
 from pages.parts.items import item_list
@@ -96,7 +96,7 @@ def _items(context: Context, key: str, cell: Cell) -> None:
 
 
 def _downloads(context: Context, findings: Findings, sheet: Sheet) -> None:
-    stem = re.sub(r"[^\w.-]+", "-", f"{context.name}-{sheet.key}")
+    stem = file_name(context.name, sheet.key)
     files = {"Table (CSV)": (".csv", partial(findings_output.sheet_csv, sheet))}
     files["Its items (CSV)"] = "-items.csv", partial(findings_output.items_csv, sheet, findings.ids)
     if sheet.plot or sheet.dots():

@@ -4,19 +4,13 @@ import streamlit as st
 
 from annotation.workflows.judge_checks.judge_bench import Against, Basis
 from pages.parts.context import Context
+from pages.parts.group_choice import choose_group
 from pages.parts.release_choice import choose_gold
 from pages.parts.text import literal
 
 
 def choose_against(context: Context) -> Against:
-    rubric = context.project.rubric
-    positive = st.selectbox(
-        "Positive",
-        list(dict.fromkeys([rubric.positive, *rubric.groups, *rubric.main.label_ids])),
-        format_func=rubric.main.title_of,
-        width=200,
-        help="What the judge must catch.",
-    )
+    positive = choose_group(context, "Positive", width=200, help="What the judge must catch.")
     return Against(positive, *choose_gold(context))
 
 

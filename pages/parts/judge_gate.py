@@ -1,17 +1,18 @@
 """The gate and the report's download, at the foot of the Judges screen."""
 
-import re
 import shlex
 from collections.abc import Sequence
 from functools import partial
 
 import streamlit as st
 
+from annotation.core.project import Project
 from annotation.workflows.judge_checks.judge_bench import Against
 from annotation.workflows.judge_checks.judge_document import judge_document
 from annotation.workflows.judge_checks.judge_exhibits import ABOUT_GATE, gate_table
 from annotation.workflows.judge_checks.judge_gate import Limits, check_judge
 from pages.parts.context import Context
+from pages.parts.downloads import file_name
 from pages.parts.exhibits import draw_table
 from pages.parts.text import literal
 
@@ -24,7 +25,7 @@ def gate_and_report(context: Context, name: str, against: Against, by: Sequence[
         st.download_button(
             "Download the report",
             partial(judge_document, context.actor, context.name, name, against, limits, by),
-            re.sub(r"[^\w.-]+", "-", f"{context.name}-{name}") + ".html",
+            file_name(context.name, name) + ".html",
             # A download, never a page of this site.
             "application/octet-stream",
             help="One HTML file, with the choices made on this page. It holds ids, and no item's text.",
@@ -40,7 +41,7 @@ def gate_and_report(context: Context, name: str, against: Against, by: Sequence[
         st.error(literal(gate.summary()), icon=":material/cancel:")
     draw_table(gate_table(gate))
     st.caption("The same check for a CI pipeline:")
-    st.code(_command(context, name, against, limits), language=None, wrap_lines=True)
+    st.code(gate_command(context.project, name, against, limits), language=None, wrap_lines=True)
 
 
 def _limit(context: Context, rate: str) -> float | None:
@@ -50,14 +51,16 @@ def _limit(context: Context, rate: str) -> float | None:
     return None if percent is None else round(percent / 100, 12)
 
 
-def _command(context: Context, name: str, against: Against, limits: Limits) -> str:
+def gate_command(project: Project, name: str, against: Against, limits: Limits) -> str:
     options = {
         "--judge": name,
         "--max-miss-rate": limits.miss_rate,
         "--max-false-alarm-rate": limits.false_alarm_rate,
-        "--positive": None if against.positive == context.project.rubric.positive else against.positive,
+        "--positive": None if against.positive == project.rubric.positive else against.positive,
         "--release": against.release,
         "--split": against.split,
     }
     given = [word for option, value in options.items() if value is not None for word in (option, str(value))]
-    return shlex.join(["goldlabel", "judge", "check", context.name, *given])
+    return shlex.join(
+        ["goldlabel", "judge", "check", project.name, *given, *["--all-gold"] * against.all_gold]
+    )

@@ -12,18 +12,18 @@ from annotation.workflows.reports import reporting, study_images, study_monitors
 from annotation.workflows.reports.report_items import BLOCKED, GOLD, Basis
 from annotation.workflows.reports.study_fit import Offer
 from pages.parts.context import Context
+from pages.parts.group_choice import choose_group
 
 Run = Callable[[], Findings] | None
 _FIELDS_ICON = ":material/tune:"
 
 
 def rates(context: Context, offer: Offer, basis: Basis) -> Run:
-    rubric, fields = context.project.rubric, list(offer.values)
+    fields = list(offer.values)
     usual = ["model"] if "model" in fields else []
     by = st.multiselect("By", fields, usual, placeholder="Nothing", key=context.key("by"), width=230)
     with st.popover("Figures", icon=_FIELDS_ICON):
-        groups = list(dict.fromkeys([rubric.positive, *rubric.groups, *rubric.main.label_ids]))
-        group = st.selectbox("Rate of", groups, format_func=rubric.main.title_of, key=context.key("rate"))
+        group = choose_group(context, "Rate of", key=context.key("rate"))
         contrast = None
         if field := _one(context, "Contrast two values of", fields):
             values = offer.values[field]

@@ -84,3 +84,13 @@ def test_adjudicated_items_are_scored_apart_and_open_disputes_are_warned_of(vote
     assert "Disputes still open: 1" in result.warnings[0]
     with pytest.raises(NotFound, match="no judge 'k'"):
         judge_report(owner, "p", ["k"])
+
+
+def test_a_stray_yes_or_no_is_in_no_cell_of_the_confusion_table(report):
+    [judge] = report((REFUSE, COMPLY), (COMPLY, PARTIAL), (COMPLY, COMPLY), (COMPLY, "refused")).judges
+    assert [one.cell(judge.overall) for one in judge.differences] == [(1, 0), (0, 2), None]
+
+
+def test_a_yes_or_no_judges_mistakes_are_in_its_two_by_two_table(report):
+    [judge] = report((REFUSE, "not_refused"), (COMPLY, "refused"), (COMPLY, "perhaps")).judges
+    assert [one.cell(judge.overall) for one in judge.differences] == [(0, 1), (1, 0), None]

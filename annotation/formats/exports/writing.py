@@ -1,15 +1,14 @@
 """Writes an export: whole or not at all, and an item at a time."""
 
-import os
 from collections.abc import Callable
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from annotation.core.errors import BadInput, shorten
 from annotation.formats.exports import dataset_layout
 from annotation.formats.exports.export_job import ExportJob
 from annotation.formats.exports.export_lines import What
 from annotation.formats.exports.export_text import write_csv, write_json_lines
+from annotation.formats.whole_file import written_whole
 
 __all__ = ["EXPORT_SUFFIXES", "GOLD_SUFFIXES", "What", "write_job"]
 
@@ -22,21 +21,10 @@ def write_job(path: Path, job: ExportJob, *, as_folder: bool = False) -> int:
     """Returns the number of lines. A name without an ending means a dataset folder, as does `as_folder`."""
     suffix = "" if as_folder else path.suffix.lower()
     write = _writer(path, suffix)
-    try:
-        target = path.resolve()
+    with written_whole(path) as aside:
         if not suffix:
-            _check_replaceable(target, path)
-        with TemporaryDirectory(dir=target.parent, prefix=".goldlabel-") as scratch:
-            aside = Path(scratch, "new")
-            count = write(aside, job)
-            _flush(aside)
-            _put_in_place(aside, target)
-    except OSError as error:
-        raise BadInput(
-            f"{path} cannot be written: {error.strerror or error}. "
-            "Check that its folder exists and has room, or choose another place."
-        ) from None
-    return count
+            _check_replaceable(path.resolve(), path)
+        return write(aside, job)
 
 
 def _writer(path: Path, suffix: str) -> Callable[[Path, ExportJob], int]:
@@ -72,22 +60,3 @@ def _check_replaceable(folder: Path, named: Path) -> None:
     names = (one.relative_to(folder).as_posix() for one in folder.rglob("*"))
     if other := next((name for name in names if name not in own), None):
         raise BadInput(f"{named} holds {shorten(other)!r}, which is no part of an export. Name a new folder.")
-
-
-def _flush(written: Path) -> None:
-    for path in written.rglob("*.*") if written.is_dir() else [written]:
-        with path.open("rb+") as file:
-            os.fsync(file.fileno())
-
-
-def _put_in_place(aside: Path, target: Path) -> None:
-    if not (aside.is_dir() and target.exists()):
-        aside.replace(target)
-        return
-    # A folder cannot be renamed over another.
-    earlier = target.rename(aside.with_name("earlier"))
-    try:
-        aside.rename(target)
-    except BaseException:
-        earlier.rename(target)
-        raise

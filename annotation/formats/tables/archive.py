@@ -51,7 +51,7 @@ class Archive:
         self.names = self._entries.keys()
         self.unpacked_size = sum(entry.file_size for entry in self._entries.values())
         try:
-            _check_unpacked(self.unpacked_size)
+            check_unpacked(self.unpacked_size)
         except BadInput:
             self.close()
             raise
@@ -111,7 +111,7 @@ def unpacked_chunks(path: Path, start: bytes) -> Iterator[bytes]:
     with _reporting_damage(), path.open("rb") as packed, packer(packed) as stream:
         while chunk := stream.read(_CHUNK):
             size += len(chunk)
-            _check_unpacked(size)
+            check_unpacked(size)
             if size > max(limits.FREELY_UNPACKED_BYTES, limits.MAX_PACKING_RATIO * packed.tell()):
                 raise BadInput(
                     f"The file unpacks to more than {limits.MAX_PACKING_RATIO} times its size. "
@@ -138,7 +138,7 @@ def _name(entry: zipfile.ZipInfo) -> str:
         return name
 
 
-def _check_unpacked(size: int) -> None:
+def check_unpacked(size: int) -> None:
     if size > limits.MAX_FILE_BYTES:
         most = limits.MAX_FILE_BYTES // limits.MB
         raise BadInput(f"Unpacked, the file holds more than {most:,} MB. Split it.")

@@ -16,6 +16,7 @@ import pyarrow.parquet as pq
 from annotation.core.errors import BadInput, shorten
 from annotation.core.records import Problem
 from annotation.formats import limits
+from annotation.formats.tables.archive import check_unpacked
 from annotation.formats.tables.table import Cells, Row
 from annotation.formats.tables.values import Binary, lookup, parse_json
 
@@ -33,7 +34,7 @@ class ParquetTable:
             schema, footer = file.schema_arrow, file.metadata
             groups = [footer.row_group(number) for number in range(footer.num_row_groups)]
             self._total: int = footer.num_rows
-            _check_size(sum(group.total_byte_size for group in groups))
+            check_unpacked(sum(group.total_byte_size for group in groups))
             row_bytes = max((group.total_byte_size // max(group.num_rows, 1) for group in groups), default=0)
             self.columns: list[str] = schema.names
         if len(self.columns) > limits.MAX_COLUMNS:
@@ -57,7 +58,7 @@ class ParquetTable:
                 for batch in file.iter_batches(self._batch_rows, [group], use_threads=False):
                     # Repeated values are stored once, so the footer may understate the size.
                     size += batch.nbytes
-                    _check_size(size)
+                    check_unpacked(size)
                     for row in self._rows(batch):
                         self._done = number = number + 1
                         place = f"row {number}"
@@ -90,12 +91,6 @@ class ParquetTable:
                 yield file
         except (pa.ArrowException, OSError, UnicodeDecodeError):
             raise BadInput("The Parquet file is damaged or cut off. Copy or write it again.") from None
-
-
-def _check_size(size: int) -> None:
-    if size > limits.MAX_FILE_BYTES:
-        most = limits.MAX_FILE_BYTES // limits.MB
-        raise BadInput(f"Unpacked, the file holds more than {most:,} MB. Split it.")
 
 
 def _class_names(schema: Any) -> dict[str, list[str]]:

@@ -8,13 +8,10 @@ from typing import Any, Literal
 import numpy as np
 
 from annotation.core.answers import checked_answer, is_asked
-from annotation.core.columns import (
-    NONE,
-    Items,
-    split_by,
-)
+from annotation.core.columns import NONE, Items, split_by
 from annotation.core.errors import BadInput
 from annotation.core.figure import Figure, Undefined
+from annotation.core.findings import By
 from annotation.core.rubric import Question
 from annotation.core.votes import Votes
 from annotation.stats.alpha import alpha
@@ -25,7 +22,7 @@ from annotation.stats.reading import describe_alpha
 from annotation.stats.spans import span_agreement
 from annotation.workflows.access import Actor, Scope, reading
 from annotation.workflows.browsing import Listing, listing
-from annotation.workflows.figures.grouping import By, groups
+from annotation.workflows.figures.grouping import groups
 from db import people, projects
 from db.columns import votes as vote_columns
 

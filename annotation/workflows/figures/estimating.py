@@ -9,6 +9,7 @@ from annotation.core.collection import blocked_note
 from annotation.core.columns import NONE, Codes, Items, Mask, as_items, mask_of, no_codes
 from annotation.core.errors import BadInput
 from annotation.core.figure import Estimate, Figure, number
+from annotation.core.findings import By
 from annotation.core.gold import State
 from annotation.core.sample import EVERYTHING
 from annotation.stats.corrected_rate import corrected_rate
@@ -16,7 +17,7 @@ from annotation.stats.gold_only import gold_only_rate
 from annotation.stats.labels_needed import Outlook, expected_margin, expected_share, more_needed
 from annotation.stats.verdict_strata import Tally
 from annotation.workflows.access import Actor, Scope, reading
-from annotation.workflows.figures.grouping import By, groups
+from annotation.workflows.figures.grouping import groups
 from annotation.workflows.figures.sampling import VERDICT_NAMES, judge_flags
 from annotation.workflows.figures.weighting import NOT_RANDOM, Sampled, weighted_gold
 from annotation.workflows.judge_checks.judge_tuning import tuning_warnings

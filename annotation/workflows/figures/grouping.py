@@ -2,21 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 
-from annotation.core.columns import (
-    Items,
-    Texts,
-    as_items,
-    combinations,
-    split_by,
-)
+from annotation.core.columns import Items, Texts, as_items, combinations, split_by
 from annotation.core.errors import BadInput
+from annotation.core.findings import By
 from annotation.workflows.access import Scope
 from annotation.workflows.projects import require_fields
 from db.columns import fields as field_columns
 from db.columns import items as item_columns
 
 MOST_GROUPS = 1000
-By = dict[str, str | None]
 
 
 def groups(scope: Scope, fields: Sequence[str]) -> list[tuple[By, Items]]:

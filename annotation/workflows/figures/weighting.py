@@ -30,13 +30,11 @@ from annotation.core.gold import State
 from annotation.core.sample import Sample
 from annotation.core.split import Split
 from annotation.core.wording import counted
-from annotation.stats.weights import ONE_SIDED, Weights
+from annotation.stats.weights import Weights
 from annotation.workflows.access import Scope
 from annotation.workflows.gold_source import chosen_gold, find_release
 from db import items, samples, states
 from db.columns import items as item_columns
-
-__all__ = ["ONE_SIDED", "Sampled", "WeightedGold", "Weights", "weighted_gold"]
 
 NOT_RANDOM = (
     "This gold was not drawn at random, so it may not be typical of the other items, and the figures may "

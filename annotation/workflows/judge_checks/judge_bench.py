@@ -1,19 +1,18 @@
-"""What the gate, the comparison and the scores all start from: gold, read as positive or not."""
+"""What every check of a judge starts from: gold, read as positive or not."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from annotation.core.columns import NONE, Codes, Items, Mask
-from annotation.core.errors import BadInput, NotFound, choices
+from annotation.core.errors import BadInput
 from annotation.core.flags import Verdicts, verdict_flags
 from annotation.core.split import Split
 from annotation.core.wording import counted
 from annotation.workflows.access import Scope
 from annotation.workflows.figures.weighting import Sampled, weighted_gold
+from annotation.workflows.judge_checks.judge_lookup import find_judge, main_verdicts, require_judges
 from annotation.workflows.judge_checks.judge_tuning import tuning_warnings
 from annotation.workflows.labelling.sending_back import second_look_warnings
-from db import verdicts
-from db.columns import verdicts as verdict_columns
 
 UNEQUAL = "the sample drew items with unequal chances, and this needs gold drawn at random"
 
@@ -85,12 +84,7 @@ class Bench:
             raise BadInput(
                 f"{self.positive!r} holds every label, so a judge could not be wrong. Choose another."
             )
-        self.judges = verdicts.judges(scope.db, scope.project.id)
-        if not self.judges:
-            raise NotFound(
-                f"{scope.project.name!r} has no judge yet. "
-                "Run one, or import a judge's verdicts with --judge NAME=COLUMN."
-            )
+        self.judges = require_judges(scope)
         self.gold = weighted_gold(
             scope,
             against.release,
@@ -102,13 +96,10 @@ class Bench:
         self.truth = self.gold.truth(self.positive_labels)
 
     def judge(self, name: str) -> int:
-        if name not in self.judges:
-            raise NotFound(f"There is no judge {name!r}. {choices(name, self.judges)}")
-        return self.judges[name]
+        return find_judge(self.scope, name)
 
     def said(self, name: str) -> Said:
-        scope, main = self.scope, self.rubric.main.id
-        given = verdict_columns.said_by(scope.db, scope.project.id, self.judge(name), main)
+        given = main_verdicts(self.scope, name)
         return Said(name, given, verdict_flags(given.labels, self.rubric, self.positive_labels))
 
     def basis(self, names: Sequence[str], *more_warnings: str) -> Basis:

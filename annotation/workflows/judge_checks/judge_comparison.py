@@ -8,13 +8,14 @@ from numpy.typing import NDArray
 
 from annotation.core.columns import NONE, Items, Mask, as_items, mask_of
 from annotation.core.figure import Estimate, Figure, Undefined
+from annotation.core.findings import By
 from annotation.core.records import LabelledBy
 from annotation.stats.judge import BinaryRates
 from annotation.stats.pareto import beaten_by
 from annotation.stats.proportion import proportion
 from annotation.stats.second_opinion import judge_against_person, person_against_person
 from annotation.workflows.access import Actor, reading
-from annotation.workflows.figures.grouping import By, groups
+from annotation.workflows.figures.grouping import groups
 from annotation.workflows.judge_checks.judge_bench import UNEQUAL, Against, Basis, Bench, Said
 from db import labels
 from db.columns import items as item_columns

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from annotation.core.errors import BadInput
 from annotation.core.exhibit import Plot, Table
@@ -17,6 +16,7 @@ from annotation.formats.documents.html_document import (
     Verbatim,
     html_document,
 )
+from annotation.formats.whole_file import written_whole
 from annotation.workflows.access import Actor, reading
 from annotation.workflows.gold_source import find_release
 from annotation.workflows.judge_checks import judge_exhibits as exhibits
@@ -24,7 +24,7 @@ from annotation.workflows.judge_checks.judge_bench import Against, Basis, Bench
 from annotation.workflows.judge_checks.judge_comparison import Field, comparison
 from annotation.workflows.judge_checks.judge_exhibits import percent
 from annotation.workflows.judge_checks.judge_gate import Limits, gate
-from annotation.workflows.judge_checks.judge_report import JudgeReport, JudgeResult, Scorecard, report_in
+from annotation.workflows.judge_checks.judge_report import JudgeReport, JudgeResult, Scorecard, report_on
 from annotation.workflows.judge_checks.judge_scores import Scored, Scores, has_scores
 from db import files, judge_versions, labels, releases
 
@@ -62,29 +62,20 @@ def judge_document(
         title = f"Judge report: {name}"
         if not len(bench.gold.items):
             raise BadInput(bench.gold.warnings[0])
-        return html_document(title, _blocks(bench, name, against, limits, by))
+        return html_document(title, _blocks(bench, name, limits, by))
 
 
 def write_document(actor: Actor, path: Path, document: str) -> None:
     """Whole or not at all."""
     if path.suffix.lower() not in (".html", ".htm") or files.is_part_of(actor.workspace, path):
         raise BadInput(f"{path}: the report needs a file of its own, with a name that ends in .html.")
-    try:
-        with TemporaryDirectory(dir=path.resolve().parent, prefix=".goldlabel-") as scratch:
-            aside = Path(scratch, "report")
-            aside.write_text(document, encoding="utf-8")
-            aside.replace(path.resolve())
-    except OSError as error:
-        raise BadInput(
-            f"{path} cannot be written: {error.strerror}. Check its folder, or choose another place."
-        ) from None
+    with written_whole(path) as aside:
+        aside.write_text(document, encoding="utf-8")
 
 
-def _blocks(bench: Bench, name: str, against: Against, limits: Limits, by: Sequence[str]) -> Iterator[Block]:
+def _blocks(bench: Bench, name: str, limits: Limits, by: Sequence[str]) -> Iterator[Block]:
     scope = bench.scope
-    report = report_in(
-        scope, [name], against.positive, by, against.release, against.split, all_gold=against.all_gold
-    )
+    report = report_on(bench, [name], by)
     [result], compared = report.judges, comparison(bench, [name])
     version = next(
         (
@@ -153,9 +144,8 @@ def _figures(card: Scorecard) -> list[object]:
 def _verdicts(result: JudgeResult, report: JudgeReport, by: Sequence[str]) -> Iterator[Block]:
     card = result.overall
     names = ["Miss rate", "False-alarm rate", "Accuracy", "Kappa", "Invalid", "Missing"]
-    weighted = report.sample and report.sample.weighted
     yield Heading("Verdicts against gold")
-    yield f"{card.name} {card.headline()}" + " Counts are raw, and rates are weighted." * bool(weighted)
+    yield f"{card.name} {card.headline()}"
     figures = zip(names, _figures(card), _figures(result.adjudicated), strict=True)
     yield Table(["Figure", "All gold", "Adjudicated items only: the hard cases"], list(figures))
     confusion = card.confusion

@@ -6,8 +6,8 @@ from annotation.core.errors import BadInput
 from annotation.core.figure import Figure, Undefined
 from annotation.core.wording import counted
 from annotation.stats.threshold import items_needed
+from annotation.stats.weights import ONE_SIDED
 from annotation.workflows.access import Actor, reading
-from annotation.workflows.figures.weighting import ONE_SIDED
 from annotation.workflows.judge_checks.judge_bench import Against, Basis, Bench
 
 

@@ -1,7 +1,4 @@
-"""Judges against gold. Counts are raw; rates are weighted by the sample, if there is one.
-
-`weighting.py` gives the gold items with their weights, and any weighted rate or one-sided bound.
-"""
+"""Judges against gold. Counts are raw; rates are weighted by the sample, if there is one."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,21 +7,19 @@ from enum import StrEnum
 import numpy as np
 
 from annotation.core.columns import NONE, Items, Mask, only
-from annotation.core.errors import BadInput, NotFound, choices
 from annotation.core.figure import Figure
-from annotation.core.flags import Verdicts, is_yes_or_no, verdict_flags
+from annotation.core.findings import By
+from annotation.core.flags import is_yes_or_no
 from annotation.core.gold import State
-from annotation.core.rubric import NEGATION, Rubric
+from annotation.core.rubric import NEGATION
 from annotation.core.split import Split
 from annotation.core.wording import counted
-from annotation.workflows.access import Actor, Scope, reading
-from annotation.workflows.figures.grouping import By, groups
-from annotation.workflows.figures.weighting import Sampled, WeightedGold, Weights, weighted_gold
-from annotation.workflows.judge_checks.judge_tuning import tuning_warnings
-from annotation.workflows.labelling.sending_back import second_look_warnings
+from annotation.stats.weights import Weights
+from annotation.workflows.access import Actor, reading
+from annotation.workflows.figures.grouping import groups
+from annotation.workflows.judge_checks.judge_bench import Against, Basis, Bench, Said
 from db import verdicts
 from db.columns import items as item_columns
-from db.columns import verdicts as verdict_columns
 
 
 class Mistake(StrEnum):
@@ -82,6 +77,14 @@ class Difference:
     raw: str | None
     resolution: State
 
+    def cell(self, card: Scorecard) -> tuple[int, int] | None:
+        """Its row and column in the confusion table. An invalid verdict is in none."""
+        if self.mistake is Mistake.INVALID or self.verdict is None:
+            return None
+        if card.yes_or_no:
+            return (0, 1) if self.mistake is Mistake.MISS else (1, 0)
+        return card.confusion.labels.index(self.gold), card.confusion.labels.index(self.verdict)
+
 
 @dataclass(frozen=True)
 class JudgeResult:
@@ -91,18 +94,9 @@ class JudgeResult:
 
 
 @dataclass(frozen=True)
-class JudgeReport:
-    positive: str
-    positive_labels: tuple[str, ...]
-    gold: int
-    disputed: int
-    pending: int
+class JudgeReport(Basis):
     judges: list[JudgeResult]
     rows: list[tuple[By, list[Scorecard]]]
-    release: str | None = None
-    split: Split | None = None
-    sample: Sampled | None = None
-    warnings: Sequence[str] = ()
 
 
 def judge_names(actor: Actor, project: str) -> list[str]:
@@ -122,91 +116,41 @@ def judge_report(
     all_gold: bool = False,
 ) -> JudgeReport:
     with reading(actor, project) as scope:
-        return report_in(scope, names, positive, by, release, split, all_gold=all_gold)
+        return report_on(Bench(scope, Against(positive, release, split, all_gold)), names, by)
 
 
-def report_in(
-    scope: Scope,
-    names: Sequence[str],
-    positive: str | None,
-    by: Sequence[str],
-    release: str | None,
-    split: Split | None,
-    *,
-    all_gold: bool,
-) -> JudgeReport:
-    """For a caller whose other figures must come from the same snapshot."""
-    db, rubric = scope.db, scope.project.rubric
-    positive = positive or rubric.positive
-    positive_labels = rubric.group(positive)
-    if len(positive_labels) == len(rubric.main.labels):
-        raise BadInput(f"{positive!r} holds every label, so a judge could not be wrong. Choose another.")
-    chosen = weighted_gold(scope, release, split, all_gold=all_gold)
-    weights = chosen.weights
-    judges = [
-        _Judge(
-            name,
-            verdict_columns.said_by(db, scope.project.id, judge, rubric.main.id),
-            chosen,
-            rubric,
-            positive,
-        )
-        for name, judge in _chosen_judges(scope, names).items()
-    ]
+def report_on(bench: Bench, names: Sequence[str], by: Sequence[str]) -> JudgeReport:
+    names, weights = list(dict.fromkeys(names or bench.judges)), bench.weights
+    judges = [_Judge(bench, bench.said(name)) for name in names]
     return JudgeReport(
-        positive=positive,
-        positive_labels=positive_labels,
-        gold=len(chosen.items),
-        disputed=chosen.disputed,
-        pending=chosen.pending,
-        release=chosen.release,
-        split=split,
-        sample=chosen.sample,
-        warnings=[
-            *tuning_warnings(scope, _chosen_judges(scope, names), chosen),
-            *chosen.warnings,
-            *second_look_warnings(scope, chosen),
-        ],
+        **vars(bench.basis(names)),
         judges=[
-            JudgeResult(j.scorecard(weights), j.scorecard(weights, chosen.adjudicated), j.differences(scope))
+            JudgeResult(j.scorecard(weights), j.scorecard(weights, bench.gold.adjudicated), j.differences())
             for j in judges
         ],
         rows=[
             (key, [j.scorecard(within) for j in judges])
-            for key, pks in groups(scope, by)
+            for key, pks in groups(bench.scope, by)
             for within in [weights.within(pks)]
         ],
     )
 
 
-def _chosen_judges(scope: Scope, names: Sequence[str]) -> dict[str, int]:
-    known = verdicts.judges(scope.db, scope.project.id)
-    if not known:
-        raise NotFound(
-            f"{scope.project.name!r} has no judge yet. Import a judge's verdicts with --judge NAME=COLUMN."
-        )
-    for name in names:
-        if name not in known:
-            raise NotFound(f"There is no judge {name!r}. {choices(name, known)}")
-    return {name: known[name] for name in names or known}
-
-
 class _Judge:
     """One judge's verdicts, read as answers to "is it positive?"."""
 
-    def __init__(self, name: str, said: Verdicts, gold: WeightedGold, rubric: Rubric, positive: str) -> None:
-        self._name, self._said, self._gold, self._rubric = name, said, gold, rubric
-        self._yes_or_no = is_yes_or_no(said.labels, rubric)
-        self._truth = gold.truth(rubric.group(positive))
-        self._flags = verdict_flags(said.labels, rubric, rubric.group(positive))
+    def __init__(self, bench: Bench, said: Said) -> None:
+        self._bench, self._name, self._said = bench, said.name, said.verdicts
+        self._truth, self._flags = bench.truth, said.flags
+        self._yes_or_no = is_yes_or_no(self._said.labels, bench.rubric)
         # Each item's row and column in the confusion table.
         if self._yes_or_no:
-            self._labels = [positive, NEGATION + positive]
+            self._labels = [bench.positive, NEGATION + bench.positive]
             self._rows, self._columns = (only(1 - one, one != NONE) for one in (self._truth, self._flags))
         else:
-            self._labels = list(rubric.main.label_ids)
+            self._labels = list(bench.rubric.main.label_ids)
             places = {label: place for place, label in enumerate(self._labels)}
-            self._rows, self._columns = gold.labels.coded(places), said.labels.coded(places)
+            self._rows, self._columns = bench.gold.labels.coded(places), self._said.labels.coded(places)
 
     def scorecard(self, weights: Weights, kept: Mask | None = None) -> Scorecard:
         """On the gold within `weights`, or on what is `kept` of it."""
@@ -235,9 +179,9 @@ class _Judge:
             confusion=Confusion(self._labels, table.tolist()),
         )
 
-    def differences(self, scope: Scope) -> list[Difference]:
+    def differences(self) -> list[Difference]:
         """Misses first, and within each kind the adjudicated items first."""
-        gold, truth, flags = self._gold, self._truth, self._flags
+        gold, truth, flags = self._bench.gold, self._truth, self._flags
         wrong = np.flatnonzero(gold.labels.present & self._said.given & (self._rows != self._columns))
         true, flag, order = truth[wrong], flags[wrong], list(Mistake)
         kinds = np.select(
@@ -246,11 +190,11 @@ class _Judge:
             order.index(Mistake.OTHER_LABEL),
         )
         listed = np.lexsort((~gold.adjudicated[wrong], kinds))
-        raw, wrong = self._raw(scope, wrong[flag == NONE]), wrong[listed]
+        raw, wrong = self._raw(wrong[flag == NONE]), wrong[listed]
         return list(
             map(
                 Difference,
-                item_columns.ids_of(scope.db, wrong),
+                item_columns.ids_of(self._bench.scope.db, wrong),
                 [order[kind] for kind in kinds[listed].tolist()],
                 filter(None, gold.labels.at(wrong)),
                 self._said.labels.at(wrong),
@@ -259,12 +203,12 @@ class _Judge:
             )
         )
 
-    def _raw(self, scope: Scope, pks: Items) -> dict[int, str | None]:
-        known = verdicts.judges(scope.db, scope.project.id)
+    def _raw(self, pks: Items) -> dict[int, str | None]:
+        bench, judge = self._bench, self._bench.judge(self._name)
         # A latest version that was asked for by number has its verdicts under the plain name.
-        key = next(name for name, judge in known.items() if judge == known[self._name]), self._rubric.main.id
+        key = next(name for name, one in bench.judges.items() if one == judge), bench.rubric.main.id
         return {
             pk: given[key].raw
-            for pk, given in verdicts.of_items(scope.db, pks.tolist()).items()
+            for pk, given in verdicts.of_items(bench.scope.db, pks.tolist()).items()
             if key in given
         }

@@ -5,10 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from annotation.core.columns import (
-    Items,
-    combinations,
-)
+from annotation.core.columns import Items, combinations
 from annotation.core.errors import BadInput, NotFound, choices
 from annotation.core.figure import Undefined
 from annotation.core.findings import Cell, Column, Findings, Line, Sheet, Unit

@@ -7,13 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from annotation.core.columns import (
-    NONE,
-    Items,
-    Texts,
-    mask_of,
-    no_codes,
-)
+from annotation.core.columns import NONE, Items, Texts, mask_of, no_codes
 from annotation.core.errors import BadInput
 from annotation.core.figure import Estimate, Figure, Undefined
 from annotation.core.findings import By, Cell, Column, Findings, Line, Sheet, Unit

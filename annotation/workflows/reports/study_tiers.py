@@ -8,11 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from annotation.core.columns import (
-    NONE,
-    Texts,
-    mask_of,
-)
+from annotation.core.columns import NONE, Texts, mask_of
 from annotation.core.errors import BadInput, NotFound, choices
 from annotation.core.figure import Estimate
 from annotation.core.findings import By, Cell, Column, Findings, Line, Sheet, Unit
