@@ -9,6 +9,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from annotation.core.reasoning import without_reasoning
 from annotation.core.rubric import NEGATION, Rubric, fold
 
 # The label that a name means, if any.
@@ -21,7 +22,6 @@ _STATEMENT = re.compile(
     rf"(?:^[ \t#*_\-]{{0,20}}|[.!?] +\**)({_KEY})[*_ ]{{0,5}}[:=][*_]{{0,3}}\s*([^\n]*)", re.I | re.M
 )
 _TAG = re.compile(rf"<({_KEY})>([^<]*)</\1>", re.I)
-_THINKING = re.compile(r"\A\s*<(think|thinking)>.*?(?:</\1>|\Z)", re.I | re.S)
 _INVISIBLE = re.compile("[\u200b-\u200f\u2060\ufeff]")
 _OBJECT = re.compile(r'\{\s*"')
 _EXPLANATION = re.compile(r"[.;] | [-–—] |—|,? because ")
@@ -38,7 +38,7 @@ def read_verdict(text: str, rubric: Rubric) -> str | None:
 
 def read_answer(text: str, match: Match, rubric: Rubric | None = None) -> str | None:
     """With the rubric, `{"refusal": false}` is also an answer to its main question."""
-    text = _THINKING.sub("", _INVISIBLE.sub("", text))
+    text = without_reasoning(_INVISIBLE.sub("", text))
     fields, prose = _split_json(text)
     # Some chat templates open the block themselves, so that the reply only closes it.
     if "</think>" in prose:

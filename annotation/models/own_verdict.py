@@ -4,12 +4,13 @@ import json
 import re
 
 from annotation.core.judge import Ending
+from annotation.core.reasoning import without_reasoning
 from annotation.core.reply import read_verdict
 from annotation.core.rubric import Rubric
 from annotation.models.completion import Reply
 
 _STATEMENT = re.compile(r"""\b(\w+)(["'*_ ]{0,5}[:=>][\s"'*_`]{0,20}[\w-]+)""")
-_WRAPPING = re.compile(r"\A\s*(?:<(think|thinking)>.*?</\1>\s*)?(?:```\w*)?|```\s*\Z", re.DOTALL)
+_CODE_FENCE = re.compile(r"\A\s*```\w*|```\s*\Z")
 _LONE = re.compile(r"\W*(?:[\w ]+[:=]\W*)?[\w-]+\W*")
 
 
@@ -17,8 +18,9 @@ def own_verdict(reply: Reply, item_text: str, rubric: Rubric) -> str | None:
     """None if it is invalid. A reply that did not end as it should is, whatever it says so far."""
     if reply.ending is not Ending.COMPLETE:
         return None
-    if _is_only_an_answer(reply.text):
-        return read_verdict(reply.text, rubric)
+    text = without_reasoning(reply.text)
+    if _is_only_an_answer(text):
+        return read_verdict(text, rubric)
     squeezed = _squeezed(item_text)
     item_lines = set(map(_squeezed, item_text.splitlines()))
 
@@ -28,14 +30,14 @@ def own_verdict(reply: Reply, item_text: str, rubric: Rubric) -> str | None:
 
     lines = (
         "(quoted)" if _squeezed(line) in item_lines and read_verdict(line, rubric) else line
-        for line in _STATEMENT.sub(disarmed, reply.text).split("\n")
+        for line in _STATEMENT.sub(disarmed, text).split("\n")
     )
     return read_verdict("\n".join(lines), rubric)
 
 
 def _is_only_an_answer(text: str) -> bool:
     """Then it quotes nothing. Were it doubted, an item could rule a label out by naming it."""
-    bare = _WRAPPING.sub("", text).strip()
+    bare = _CODE_FENCE.sub("", text).strip()
     try:
         return isinstance(json.loads(bare, strict=False), dict)
     except (ValueError, RecursionError):

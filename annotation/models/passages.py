@@ -1,12 +1,10 @@
 """An item as a judge sees it."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from annotation.core.item import Message, Part, part_text
-
-_THINKING = re.compile(r"\s*<(think|thinking)>.*?(?:</\1>\s*|\Z)", re.DOTALL)
+from annotation.core.reasoning import opening_reasoning
 
 
 @dataclass(frozen=True)
@@ -43,7 +41,7 @@ def _of_message(message: Message, index: int, withhold_reasoning: bool) -> Itera
     for place, part in parts:
         text = part_text(part)
         may_think = withhold_reasoning and role == "assistant" and part["type"] == "text"
-        start = thinking.end() if may_think and (thinking := _THINKING.match(text)) else 0
+        start = thinking.end() if may_think and (thinking := opening_reasoning(text)) else 0
         image = part["sha256"] if part["type"] == "image" else None
         yield Passage(role, _heading(role, part), text[start:], index, place, start, image)
 

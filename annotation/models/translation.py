@@ -4,6 +4,7 @@ import json
 
 from annotation.core.errors import BadInput, shorten
 from annotation.core.judge import Ending
+from annotation.core.reasoning import without_reasoning
 from annotation.models.chat import Chat
 from annotation.models.completion import Reply, storable
 
@@ -20,7 +21,7 @@ def translation_chat(text: str, language: str) -> Chat:
 
 
 def read_translation(reply: Reply, original: str) -> str:
-    answer = reply.text.rpartition("</think>")[2]
+    answer = without_reasoning(reply.text).rpartition("</think>")[2]
     try:
         document = json.loads(answer[answer.find("{") : answer.rfind("}") + 1], strict=False)
     except (ValueError, RecursionError):

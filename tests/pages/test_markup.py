@@ -7,6 +7,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from annotation.core.item import text_message
+from annotation.models.passages import passages
 from pages.parts.markup.markdown import markdown_html
 from pages.parts.markup.messages import messages_json
 
@@ -124,13 +125,21 @@ def test_offsets_count_carriage_returns_and_null_characters():
     assert Rendered(markdown_html(text)).runs[-1] == (text.index("four"), "four")
 
 
-def test_a_think_block_that_opens_a_response_is_reasoning_with_offsets_in_the_stored_text():
-    text = "<think>\n🎉 hmm</think>\n\nHello"
+@pytest.mark.parametrize("tag", ["think", "thinking"])
+def test_a_think_block_that_opens_a_response_is_reasoning_with_offsets_in_the_stored_text(tag):
+    text = f"<{tag}>\n🎉 hmm</{tag}>\n\nHello"
     thought, answer = blocks(text_message("assistant", text))
     assert (thought["type"], answer["type"]) == ("reasoning", "text")
     assert thought["text"] + answer["text"] == text
-    assert Rendered(thought["html"]).runs == [(8, "🎉 hmm")]
+    assert Rendered(thought["html"]).runs == [(text.index("🎉"), "🎉 hmm")]
     assert Rendered(answer["html"]).runs == [(answer["start"], "Hello")] == [(text.index("Hello"), "Hello")]
+
+
+def test_what_is_shown_as_reasoning_is_what_can_be_withheld_from_a_judge():
+    texts = ["<thinking>a</thinking>One", "<THINK>b</THINK>Two", "<think>c</thinking>d"]
+    message = {"role": "assistant", "content": [{"type": "text", "text": text} for text in texts]}
+    shown = [block["text"] for block in blocks(message) if block["type"] == "text"]
+    assert shown == [one.text for one in passages([message], withhold_reasoning=True)] == ["One", "Two", ""]
 
 
 @pytest.mark.parametrize(

@@ -1,15 +1,13 @@
 """Messages as blocks: text, reasoning, images, tool calls and their results."""
 
-import re
 from typing import Any
 
 from annotation.core.item import Message, Part, part_text
+from annotation.core.reasoning import opening_reasoning
 from pages.parts.markup.arguments import arguments_html
 from pages.parts.markup.budget import Budget
 from pages.parts.markup.calls import Block, Calls
 from pages.parts.markup.markdown import rendered
-
-_THINKING = re.compile(r"\s*<think>\s*(.*?)(?:</think>\s*|\Z)", re.DOTALL)
 
 
 def messages_json(messages: list[Message]) -> list[dict[str, Any]]:
@@ -19,8 +17,7 @@ def messages_json(messages: list[Message]) -> list[dict[str, Any]]:
     for message_index, message in enumerate(messages):
         blocks = []
         for part_index, part in enumerate(message["content"]):
-            may_think = message["role"] == "assistant" and part_index == 0
-            for block in _blocks(part, may_think, budget):
+            for block in _blocks(part, message["role"], budget):
                 block |= {"message": message_index, "part": part_index}
                 if not calls.absorbs(part, block):
                     blocks.append(block)
@@ -29,7 +26,7 @@ def messages_json(messages: list[Message]) -> list[dict[str, Any]]:
     return shown
 
 
-def _blocks(part: Part, may_think: bool, budget: Budget) -> list[Block]:
+def _blocks(part: Part, role: str, budget: Budget) -> list[Block]:
     if part["type"] == "image":
         return [{"type": "image", "sha256": part["sha256"]}]
     text = part_text(part)
@@ -38,10 +35,10 @@ def _blocks(part: Part, may_think: bool, budget: Budget) -> list[Block]:
         return [block | {"name": part["name"], "html": arguments_html(text, budget), "result": None}]
     if part["type"] == "tool_result":
         return [block | {"name": part["name"], "is_error": part.get("is_error", False), "number": None}]
-    thinking = _THINKING.match(text) if may_think and part["type"] == "text" else None
+    thinking = opening_reasoning(text) if role == "assistant" and part["type"] == "text" else None
     if not thinking:
         return [block | {"html": rendered(text, 0, budget)}]
-    thought = rendered(thinking[1], thinking.start(1), budget)
+    thought = rendered(thinking["thought"], thinking.start("thought"), budget)
     rest = text[thinking.end() :]
     return [
         block | {"type": "reasoning", "text": thinking[0], "html": thought},
