@@ -23,19 +23,6 @@ BAD_PATHS = ("/a//b", "/a/../b", "/a b", "/a;b", "/%41", "/a?", "/a#b", '/"')
 _numbers = itertools.count(1)
 
 
-@pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("server")) as running:
-        yield running
-
-
-@pytest.fixture
-def workspace(server):
-    opened = open_workspace(server.db)
-    yield opened
-    opened.close()
-
-
 @pytest.fixture
 def project(make_project):
     return lambda *arguments, **options: make_project(*arguments, name=f"p{next(_numbers)}", **options)

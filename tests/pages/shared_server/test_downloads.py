@@ -6,30 +6,17 @@ import stat
 import time
 from functools import partial
 
-import httpx
 import pytest
 
 from annotation.core.errors import BadInput, Forbidden
 from annotation.core.people import Role
 from annotation.workflows import jobs, team
 from annotation.workflows.exports import downloads, exporting
-from annotation.workflows.workspace import identity, open_workspace
+from annotation.workflows.workspace import identity
+from tests.pages.clients import client
 from tests.support import Server
 
 _numbers = itertools.count(1)
-
-
-@pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("server")) as running:
-        yield running
-
-
-@pytest.fixture
-def workspace(server):
-    opened = open_workspace(server.db)
-    yield opened
-    opened.close()
 
 
 @pytest.fixture
@@ -46,7 +33,7 @@ def admin(visitor, project):
 def fetch(server, workspace, project):
     def fetch(who, token, project=project):
         cookies = {f"goldlabel_{identity(workspace)}": who.token} if who else {}
-        with httpx.Client(base_url=server.url, trust_env=False, timeout=60, cookies=cookies) as http:
+        with client(server, cookies=cookies) as http:
             return http.get(downloads.DOWNLOAD_PATH + token, params={"project": project})
 
     return fetch
