@@ -119,7 +119,6 @@ def reopen(db: Db, import_id: int, found: Survey) -> None:
         # The people and judges that it first named stay if anything else refers to them by now.
         """UPDATE people SET import_id = NULL WHERE import_id = :import AND (role IS NOT NULL OR id IN (
            SELECT person FROM memberships UNION SELECT person FROM links
-           UNION SELECT about FROM audit
            UNION SELECT value FROM json_each(:people)
            UNION SELECT person FROM labels WHERE seq > :labels))""",
         """UPDATE judges SET import_id = NULL WHERE import_id = :import AND id IN (
