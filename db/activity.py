@@ -48,12 +48,14 @@ def has_more_rows_than(db: Db, task: Task, person: int, count: int) -> bool:
 
 
 def since(db: Db, project: int, task: Task, person: int, seq: int) -> tuple[int, int]:
-    """What their rows after `seq` have added to `done`, and how many items they took off their queue."""
-    touched = f"(SELECT DISTINCT item FROM {TABLES[task]} WHERE person = ?1 AND seq > ?3) t CROSS JOIN"
+    """What their answers after `seq` have added to `done`, and how many items they took off their queue."""
+    # An import may be adding thousands of labels under their name.
+    rows = "labels INDEXED BY labels_given_here" if task is Task.LABEL else "adjudications"
+    touched = f"(SELECT DISTINCT item FROM {rows} WHERE person = ?1 AND seq > ?3 AND import_id IS NULL) t"
     counts = f"count(*) FILTER (WHERE {_DONE}), count(*) FILTER (WHERE l.purpose = 'label')"
     now, then = (
         db.execute(
-            f"SELECT {counts} FROM {touched} {_standing(task, as_of)} AND l.item = t.item",
+            f"SELECT {counts} FROM {touched} CROSS JOIN {_standing(task, as_of)} AND l.item = t.item",
             [person, project, seq],
         ).fetchone()
         for as_of in ("", "AND seq <= ?3")

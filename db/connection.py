@@ -25,6 +25,8 @@ LONGEST_YIELD_SECONDS = 0.5
 CHECKPOINT_SECONDS = 0.5
 # What the log is cut back to, after a long job has made it grow.
 LOG_BYTES = 64 * 2**20
+LONG_LOG_PAGES = 4000
+BUSY_WRITER_KILOBYTES = 32_000
 
 _CAUSES = {
     "SQLITE_BUSY": "is locked by another program. Close that program and try again",
@@ -111,9 +113,9 @@ def _begin_writing(db: Db, deadline: float) -> None:
 
 
 def _checkpoint(db: Db) -> bool:
-    """Whether there was a log, and no long read kept much of it from being moved."""
+    """Whether the log is long, and no long read kept much of it from being moved."""
     busy, frames, moved = db.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchone()
-    return bool(not busy and frames > 0 and frames - moved < 1000)
+    return bool(not busy and frames > LONG_LOG_PAGES and frames - moved < LONG_LOG_PAGES / 4)
 
 
 class Workspace:
@@ -122,7 +124,9 @@ class Workspace:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._known_format = len(migrations.scripts())
-        self._idle: list[Db] = []
+        self._idle_readers: list[Db] = []
+        # At most one. SQLite empties a connection's cache whenever another has written.
+        self._idle_writers: list[Db] = []
         # Writers in this process queue here, so that only one of them at a time asks SQLite.
         self._write_turn = threading.Lock()
         self._last_turn = 0.0
@@ -137,7 +141,7 @@ class Workspace:
     @contextmanager
     def read(self) -> Iterator[Db]:
         """One snapshot, whatever is written meanwhile."""
-        with self._transaction(_begin_reading) as db:
+        with self._transaction(_begin_reading, self._idle_readers) as db:
             yield db
 
     @contextmanager
@@ -145,7 +149,7 @@ class Workspace:
         """All or nothing, and on disk when it returns. A deferred BEGIN would fail under contention."""
         # The wait for this process's other writers counts too, or a queue of them would wait many times over.
         begin = partial(_begin_writing, deadline=time.monotonic() + BUSY_SECONDS)
-        with self._write_turn, self._transaction(begin) as db:
+        with self._write_turn, self._transaction(begin, self._idle_writers) as db:
             yield db
 
     @contextmanager
@@ -184,18 +188,20 @@ class Workspace:
         if self._stop_checkpoints:
             self._stop_checkpoints.set()
             self._stop_checkpoints = None
-        while self._idle:
-            self._idle.pop().close()
+        for idle in (self._idle_readers, self._idle_writers):
+            while idle:
+                idle.pop().close()
 
     @contextmanager
-    def _transaction(self, begin: Callable[[Db], None]) -> Iterator[Db]:
+    def _transaction(self, begin: Callable[[Db], None], idle: list[Db]) -> Iterator[Db]:
         with storage_errors(self.path):
             try:
-                db = self._idle.pop()
+                db = idle.pop()
             except IndexError:
                 db = connect(self.path)
-                if self._stop_checkpoints:
+                if self._stop_checkpoints and idle is self._idle_writers:
                     db.execute("PRAGMA wal_autocheckpoint = 0")
+                    db.execute(f"PRAGMA cache_size = -{BUSY_WRITER_KILOBYTES}")
             try:
                 begin(db)
                 if scalar(db, "PRAGMA user_version") > self._known_format:
@@ -208,7 +214,7 @@ class Workspace:
                 # Closing rolls back, and also ends any query that was left half read.
                 db.close()
                 raise
-            self._idle.append(db)
+            idle.append(db)
 
 
 @contextmanager

@@ -132,6 +132,7 @@ CREATE TABLE labels (
 CREATE INDEX labels_not_blind ON labels (item, person) WHERE NOT blind;
 CREATE INDEX labels_by_item ON labels (item, person);
 CREATE INDEX labels_by_person ON labels (person);
+CREATE INDEX labels_given_here ON labels (person) WHERE import_id IS NULL;
 CREATE INDEX labels_without_a_vote ON labels (person, purpose) WHERE purpose != 'label' OR label IS NULL;
 
 CREATE TABLE adjudications (

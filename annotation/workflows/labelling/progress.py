@@ -18,7 +18,7 @@ from db.connection import Workspace
 
 # Up to so many rows are counted at every answer.
 FEW = 1000
-KEPT_SECONDS = 180
+KEPT_SECONDS = 300
 # How long a screen that has just opened waits for its count.
 PATIENCE_SECONDS = 0.3
 
