@@ -21,7 +21,7 @@ Db = sqlite3.Connection
 BUSY_SECONDS = 20.0
 RETRY_SECONDS = 0.002
 TURN_GAP_SECONDS = 0.008
-LONGEST_YIELD_SECONDS = 0.5
+LONGEST_YIELD_SECONDS = 2
 CHECKPOINT_SECONDS = 0.5
 # What the log is cut back to, after a long job has made it grow.
 LOG_BYTES = 64 * 2**20

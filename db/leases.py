@@ -33,6 +33,12 @@ def held_by(db: Db, project: int, task: Task, person: int) -> list[int]:
     return [row[0] for row in db.execute(sql, [project, task, person])]
 
 
+def held_beyond(db: Db, project: int, task: Task, person: int, moment: float) -> set[int]:
+    sql = """SELECT item FROM leases
+             WHERE project = ? AND task = ? AND person = ? AND expires_at > 0 AND expires_at > ?"""
+    return {row[0] for row in db.execute(sql, [project, task, person, moment])}
+
+
 def purpose(db: Db, item: int, task: Task, person: int | None) -> Purpose | None:
     """Why the person was given the item; None if they never were."""
     found = scalar(

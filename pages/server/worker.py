@@ -10,7 +10,7 @@ import subprocess
 import sys
 import threading
 import time
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -25,6 +25,8 @@ from pages.server.replies import Bug
 
 ROOT = Path(__file__).parents[2]
 THREADS = 16
+# A call runs alone, unless it takes longer than this.
+ALONE_SECONDS = 0.05
 # By then the browser has given up on the call, and sends its answers again.
 STALE_SECONDS = 20
 STOP_SECONDS = 5
@@ -145,7 +147,8 @@ def work() -> None:
 
     with ThreadPoolExecutor(THREADS) as threads, suppress(EOFError, pickle.UnpicklingError):
         while True:
-            threads.submit(answer, *pickle.load(sys.stdin.buffer))
+            # Threads that run side by side spend much of their time handing the interpreter's lock over.
+            wait([threads.submit(answer, *pickle.load(sys.stdin.buffer))], ALONE_SECONDS)
     workspace.close()
     # Counts of progress that are still to be made are of no use to anybody.
     os._exit(0)

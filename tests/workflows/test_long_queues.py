@@ -50,6 +50,31 @@ def test_a_dispute_is_found_among_many_that_are_the_adjudicators_own(make_projec
     assert tab("C", "adjudicate").prompts == ["Question 33"]
 
 
+def test_more_items_come_at_every_few_answers(make_project, tab):
+    make_project(60)
+    screen, in_hand = tab("A"), []
+    for _ in range(8):
+        screen.answer("refusal")
+        in_hand.append(len(screen.cards))
+    assert in_hand == [9, 8, 7, 10] * 2
+
+
+def test_leases_are_renewed_for_somebody_who_answers_slowly(make_project, tab, wait):
+    make_project(60)
+    screen = tab("A")
+    wait(1)
+    screen.answer("refusal")
+    assert len(screen.cards) == 10
+
+
+def test_what_somebody_opts_out_of_leaves_their_hand_at_their_next_answer(make_project, tab):
+    make_project(rows(60, topic=lambda n: "knives"), category_field="topic")
+    screen = tab("A")
+    personal.opt_out(screen.actor, "p", ["knives"])
+    screen.answer("refusal")
+    assert screen.cards == []
+
+
 def test_the_overlap_is_exact(make_project, tab, status):
     make_project(90, overlap=2)
     screens = [tab(name) for name in "ABC"]
@@ -98,7 +123,7 @@ def test_items_come_while_the_count_is_still_being_made(make_project, tab, monke
     try:
         screen = tab("A")
         screen.answer("refusal")
-        assert (len(screen.cards), screen.turn.progress) == (10, None)
+        assert (len(screen.cards), screen.turn.progress) == (9, None)
     finally:
         turn_is_over.set()
     progress._counter.submit(int).result()

@@ -11,6 +11,8 @@ from db import activity, labels, leases, people
 from db.queue import NEARBY, Candidate, Queue
 
 Holding = dict[int, Purpose]
+WELL_SUPPLIED = 7
+FRESH_SECONDS = 30
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,15 @@ def practice_items(scope: Scope, task: Task) -> list[int]:
         return []
     left = wanted - activity.practised(scope.db, scope.project.id, scope.named)
     return queue_of(scope, task).trials(Purpose.PRACTICE, max(0, left))
+
+
+def can_wait(scope: Scope, task: Task, held: list[int]) -> bool:
+    """In a long queue, somebody who is well supplied gets more at every few answers, and not at each."""
+    if task is not Task.LABEL or len(held) < WELL_SUPPLIED or is_paused(scope, task):
+        return False
+    lately = scope.now + scope.project.settings.lease_minutes * 60 - FRESH_SECONDS
+    fresh = leases.held_beyond(scope.db, scope.project.id, task, scope.named, lately)
+    return fresh == set(held) and queue_of(scope, task).is_longer_than(NEARBY)
 
 
 def renew(

@@ -9,7 +9,7 @@ from annotation.core.label import Kind, Task
 from annotation.core.people import Role
 from annotation.workflows.access import Actor, Scope, reading, writing
 from annotation.workflows.labelling.answering import ROLE_FOR
-from db import activity, items, people
+from db import activity, items, leases, people
 
 PAGE = 50
 
@@ -70,6 +70,7 @@ def opt_out(actor: Actor, project: str, names: Sequence[str]) -> Categories:
         people.save_membership(
             scope.db, scope.project.id, scope.named, replace(scope.member, opted_out=tuple(chosen))
         )
+        leases.end_all(scope.db, scope.named, scope.project.id)
     return Categories(known.categories, chosen)
 
 

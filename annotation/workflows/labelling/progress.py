@@ -9,10 +9,12 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
+from annotation.core.errors import GoldlabelError
 from annotation.core.label import Task
 from annotation.workflows.access import Actor, Scope, reading
 from annotation.workflows.labelling import leasing
 from annotation.workflows.labelling.answering import ROLE_FOR
+from annotation.workflows.logs import log
 from db import activity, labels, leases
 from db.connection import Workspace
 
@@ -78,8 +80,14 @@ def _kept_count(actor: Actor, scope: Scope, task: Task, *, afresh: bool) -> _Cou
     kept = _kept.setdefault(actor.workspace, {}).setdefault(key, _Kept())
 
     def count_again(project: str) -> None:
-        with reading(actor, project, ROLE_FOR[task]) as own_scope:
-            kept.count = _count(own_scope, task)
+        try:
+            with reading(actor, project, ROLE_FOR[task]) as own_scope:
+                kept.count = _count(own_scope, task)
+        except GoldlabelError:
+            # The person's next call meets the same, and says so.
+            return
+        except Exception:  # noqa: BLE001
+            log.exception("Counting a person's progress failed")
 
     is_due = afresh or kept.count is None or time.monotonic() - kept.asked_at > KEPT_SECONDS
     if is_due and (kept.counting is None or kept.counting.done()):

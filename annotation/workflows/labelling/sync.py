@@ -49,7 +49,10 @@ def sync(
         pks = items.pks_by_key(scope.db, scope.project.id, [*held, *passed])
         on_hand = [pks[key] for key in held if key in pks]
         passed_over = {pks[key] for key in passed if key in pks}
-        renewal = leasing.renew(scope, task, on_hand, passed_over, leaving=leaving)
+        if submissions and not leaving and leasing.can_wait(scope, task, on_hand):
+            renewal = leasing.Renewal(on_hand, is_short=False)
+        else:
+            renewal = leasing.renew(scope, task, on_hand, passed_over, leaving=leaving)
     holding = renewal.items
     if renewal.is_short:
         holding = _with_more_from_afar(actor, project, task, holding, passed_over)
