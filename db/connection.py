@@ -21,6 +21,8 @@ Db = sqlite3.Connection
 BUSY_SECONDS = 20.0
 RETRY_SECONDS = 0.002
 TURN_GAP_SECONDS = 0.008
+# Longer than a busy server takes from one write to the next.
+LULL_SECONDS = 0.035
 LONGEST_YIELD_SECONDS = 2
 CHECKPOINT_SECONDS = 0.5
 # What the log is cut back to, after a long job has made it grow.
@@ -155,9 +157,9 @@ class Workspace:
     @contextmanager
     def write_in_turn(self) -> Iterator[Db]:
         """One of many writes in a row. SQLite keeps no queue, so it lets whoever waits go first."""
-        give_up_at = time.monotonic() + LONGEST_YIELD_SECONDS
+        give_up_at, gap = time.monotonic() + LONGEST_YIELD_SECONDS, TURN_GAP_SECONDS
         while True:
-            time.sleep(max(0.0, self._last_turn + TURN_GAP_SECONDS - time.monotonic()))
+            time.sleep(max(0.0, self._last_turn + gap - time.monotonic()))
             with self.write() as db:
                 # It changes when another connection commits, and more writers may be waiting behind that one.
                 seen = (db, scalar(db, "PRAGMA data_version"))
@@ -165,7 +167,7 @@ class Workspace:
                 self._last_seen = seen
                 if is_quiet:
                     yield db
-            self._last_turn = time.monotonic()
+            self._last_turn, gap = time.monotonic(), LULL_SECONDS
             if is_quiet:
                 return
 

@@ -58,7 +58,7 @@ def built_on_it(db: Db, import_id: int, since: Survey | None = None) -> list[str
                    AND ({_IS_NEW} OR created_at >= :started AND ({_IS_TOUCHED}))"""
         for table in _SAID
     } | {
-        "a release": "releases WHERE project = :project AND created_at >= :started",
+        "a release": "releases WHERE project = :project AND created_at >= :started AND sha256 IS NOT NULL",
         "a sample": "draws WHERE project = :project AND created_at >= :started",
     }
     parameters = {"import": import_id, "project": project, "started": started}

@@ -4,6 +4,7 @@ import streamlit as st
 
 from annotation.workflows.figures import quality as workflow
 from annotation.workflows.figures.quality import PersonQuality
+from annotation.workflows.labelling.setting_aside import set_aside
 from pages.parts.charts import intervals
 from pages.parts.colours import GOLD
 from pages.parts.context import Context
@@ -66,5 +67,5 @@ def _set_aside(context: Context, people: dict[str, PersonQuality]) -> None:
         )
         and name
     ):
-        workflow.set_aside(context.actor, context.name, name, not aside)
+        set_aside(context.actor, context.name, name, not aside)
         st.rerun()

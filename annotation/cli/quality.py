@@ -61,9 +61,9 @@ def set_aside(
     as_json: AsJson = False,
 ) -> None:
     """Leave a person's labels out of gold and agreement."""
-    from annotation.workflows.figures import quality as workflow
+    from annotation.workflows.labelling import setting_aside
 
-    items = workflow.set_aside(owner(), project, name, not undo)
+    items = setting_aside.set_aside(owner(), project, name, not undo)
     if as_json:
         print_json({"name": name, "set_aside": not undo, "items": items})
     else:

@@ -24,11 +24,11 @@ from annotation.workflows import browsing, projects, rubrics, team
 from annotation.workflows.access import Owner
 from annotation.workflows.exports.exporting import export
 from annotation.workflows.exports.releasing import make_release
-from annotation.workflows.figures.quality import set_aside
 from annotation.workflows.imports.importing import import_files
 from annotation.workflows.labelling import progress
 from annotation.workflows.labelling.answering import Submission, answer_by_id
 from annotation.workflows.labelling.sending_back import send_back
+from annotation.workflows.labelling.setting_aside import set_aside
 from annotation.workflows.workspace import examine, open_workspace
 from tests.support import write_lines
 from tests.workflows.rules_model import SENT_BACK, SKIP, Answer, Final, Model

@@ -13,8 +13,9 @@ from annotation.core.label import Task
 from annotation.workflows import projects, rubrics
 from annotation.workflows.access import reading
 from annotation.workflows.figures.agreement import agreement
-from annotation.workflows.figures.quality import quality, set_aside
+from annotation.workflows.figures.quality import quality
 from annotation.workflows.imports import import_undo
+from annotation.workflows.labelling.setting_aside import set_aside
 from db import activity, items, labels, people
 from db.columns import fields, verdicts, votes
 from db.outdated import outdated_items

@@ -128,3 +128,12 @@ def test_somebody_whom_the_trail_names_outlasts_their_import(make_project, impor
     undo()
     assert [(member.name, member.active) for member in team.members(owner)] == [("A", False)]
     assert import_rows([ROW]).items == 1
+
+
+def test_a_release_that_was_killed_is_no_obstacle(voted, owner, status):
+    voted(("refusal", "refusal"))
+    with owner.workspace.write() as db:
+        db.execute("INSERT INTO releases VALUES (1, 1, 'v1', 1, 0.5, 0, 1e12, NULL, NULL, NULL, NULL, NULL)")
+        db.execute("INSERT INTO release_items VALUES (1, 'i0', 1, 'dev', 'refusal', 'agreed', '{}')")
+    import_undo.undo_import(owner, "p", import_undo.last_import(owner, "p").id)
+    assert status().items == 0

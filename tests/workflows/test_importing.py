@@ -7,9 +7,9 @@ from annotation.core.records import Mapping, Source
 from annotation.workflows import projects, team
 from annotation.workflows.access import Owner
 from annotation.workflows.exports import exporting
-from annotation.workflows.figures import quality
 from annotation.workflows.imports import importing
 from annotation.workflows.judge_checks.judge_report import judge_names
+from annotation.workflows.labelling.setting_aside import set_aside
 from annotation.workflows.workspace import Workspace, examine
 from db import held_rows
 from tests.support import write_lines
@@ -147,7 +147,7 @@ def test_a_bare_item_takes_content_later_and_is_then_served(make_project, import
 
 def test_new_items_that_are_answered_alike_keep_what_tells_them_apart(make_project, import_rows, owner, item):
     make_project([ROW | {"id": "old", "C": "refusal"}], mapping={"labels": ["C"]}, overlap_share=0.5)
-    quality.set_aside(owner, "p", "C", True)
+    set_aside(owner, "p", "C", True)
     pairs = [("A", "B"), ("B", "D"), ("A", "C"), ("C",), ()] * 4
     rows = [ROW | {"id": f"i{n}"} | dict.fromkeys(pair, "refusal") for n, pair in enumerate(pairs)]
     import_rows(rows, labels=["A", "B", "C", "D"])

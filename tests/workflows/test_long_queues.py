@@ -11,9 +11,9 @@ from annotation.core.people import Role
 from annotation.core.project import Rule
 from annotation.workflows import deriving, projects, rubrics
 from annotation.workflows.access import reading
-from annotation.workflows.figures import quality
 from annotation.workflows.labelling import leasing, personal, progress, staffing
 from annotation.workflows.labelling.answering import Submission, answer_by_id
+from annotation.workflows.labelling.setting_aside import set_aside
 from db import items, queue, states
 
 
@@ -50,7 +50,8 @@ def test_a_dispute_is_found_among_many_that_are_the_adjudicators_own(make_projec
     assert tab("C", "adjudicate").prompts == ["Question 33"]
 
 
-def test_more_items_come_at_every_few_answers(make_project, tab):
+def test_more_items_come_at_every_few_answers(make_project, tab, monkeypatch):
+    monkeypatch.setattr(queue, "NEARBY", 60)
     make_project(60)
     screen, in_hand = tab("A"), []
     for _ in range(8):
@@ -188,7 +189,7 @@ def test_an_answer_given_while_the_rules_change_counts_under_the_new_ones(
     answer_while_deriving(monkeypatch, owner)
     {
         "overlap": lambda: projects.change_settings(owner, "p", overlap=3),
-        "set aside": lambda: quality.set_aside(owner, "p", "A"),
+        "set aside": lambda: set_aside(owner, "p", "A"),
         "resend": lambda: rubrics.resend(owner, "p"),
     }[change]()
     with reading(owner, "p") as scope:

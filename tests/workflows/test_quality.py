@@ -5,8 +5,9 @@ import pytest
 from annotation.core.label import Task
 from annotation.workflows import rubrics
 from annotation.workflows.access import Owner
-from annotation.workflows.figures.quality import quality, set_aside
+from annotation.workflows.figures.quality import quality
 from annotation.workflows.labelling.answering import Submission, answer_by_id
+from annotation.workflows.labelling.setting_aside import set_aside
 
 SETTLED = ("refusal", "compliance", "refusal")
 

@@ -14,6 +14,7 @@ from annotation.workflows.judge_checks import judge_report
 from annotation.workflows.keeping.backups import back_up
 from annotation.workflows.labelling import staffing
 from annotation.workflows.labelling.answering import Submission, answer_by_id
+from annotation.workflows.labelling.setting_aside import set_aside
 from annotation.workflows.workspace import examine
 from tests.support import write_lines
 
@@ -41,7 +42,7 @@ FOR_PROJECT_ADMINS = {
     "judges": lambda who, _: judge_report.judge_names(who, "p"),
     "judge report": lambda who, _: judge_report.judge_report(who, "p"),
     "quality": lambda who, _: quality.quality(who, "p"),
-    "set aside": lambda who, _: quality.set_aside(who, "p", "A"),
+    "set aside": lambda who, _: set_aside(who, "p", "A"),
     "revise": lambda who, _: rubrics.revise(who, "p", RUBRIC),
     "resend": lambda who, _: rubrics.resend(who, "p"),
     "job": lambda who, _: jobs.latest(who, "p", "import"),

@@ -11,11 +11,13 @@ from annotation.core.errors import BadInput, StorageError, shorten
 from annotation.core.item import Image, field_text
 from annotation.core.people import checked_name
 from annotation.core.release import Edition, Facts, Release
+from annotation.core.seed import check_seed
 from annotation.core.split import Split, divided_groups, draw_split
 from annotation.core.wording import counted
 from annotation.formats.exports.export_lines import Line, renamed
 from annotation.formats.exports.spool import Spool
 from annotation.workflows.access import Actor, Scope, reading, require_open
+from annotation.workflows.discarding import discard_unfinished
 from annotation.workflows.exports.release_hashes import Hashes
 from annotation.workflows.exports.release_survey import Survey, survey
 from annotation.workflows.figures.agreement import Agreement, main_agreement
@@ -28,7 +30,6 @@ from db.releases import Entry
 
 BATCH_ITEMS = 250
 BATCH_CHARACTERS = 1_000_000
-MAX_SEED = 2**53 - 1
 SHARE_TOLERANCE = 0.05
 
 
@@ -45,8 +46,7 @@ def make_release(
         pass
     if not 0 <= test_share <= 1:
         raise BadInput(f"The test share is {test_share:g}; it must be from 0 to 1, such as 0.5 for half.")
-    if abs(seed) > MAX_SEED:
-        raise BadInput("The seed is too large. Give a whole number of at most 15 digits.")
+    check_seed(seed)
     workspace = actor.workspace
     # Two releases at once could put one item on different sides.
     with files.bulk_turn(workspace), _spool(workspace) as lines:
@@ -63,7 +63,7 @@ def make_release(
                 )
             sides, facts = _plan(scope, found, agreement, earlier, test_share, seed)
             draws, disputes = samples.draw_count(scope.db, scope.project.id), list(sampled_disputes(scope))
-        _discard_unsealed(workspace)
+        discard_unfinished(workspace)
         try:
             with workspace.write_in_turn() as db:
                 release = releases.begin(db, scope.project, name, test_share, seed, scope.now)
@@ -78,7 +78,7 @@ def make_release(
         except BaseException:
             # If the disk is the trouble, the rows stay hidden until the next release removes them.
             with suppress(StorageError):
-                _discard_unsealed(workspace)
+                discard_unfinished(workspace)
             raise
     with reading(actor, project) as scope:
         made = find_release(scope, name)
@@ -174,13 +174,6 @@ def _store(
 def _image(workspace: Workspace, sha256: str) -> Image:
     with workspace.read() as db:
         return items.image(db, sha256)
-
-
-def _discard_unsealed(workspace: Workspace) -> None:
-    more = True
-    while more:
-        with workspace.write_in_turn() as db:
-            more = releases.discard_some(db)
 
 
 def _warnings(release: Release, facts: Facts, earlier: list[Release]) -> Iterator[str]:

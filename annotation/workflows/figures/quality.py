@@ -1,7 +1,6 @@
-"""Each person's pace and accuracy, and setting somebody's labels aside."""
+"""Each person's pace and accuracy."""
 
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,10 +10,8 @@ from annotation.core.people import Membership, Role, role_in_project
 from annotation.core.votes import Votes
 from annotation.stats.pace import median
 from annotation.stats.proportion import proportion
-from annotation.workflows.access import Actor, find_person, reading, writing
-from annotation.workflows.deriving import changing_the_rules
-from annotation.workflows.keeping import audit
-from db import activity, labels, leases, people
+from annotation.workflows.access import Actor, reading
+from db import activity, people
 from db.columns import activity as activity_columns
 from db.columns import votes as vote_columns
 
@@ -67,26 +64,6 @@ def quality(actor: Actor, project: str) -> list[PersonQuality]:
                 )
             )
         return rows
-
-
-def set_aside(actor: Actor, project: str, name: str, aside: bool = True) -> int:
-    """Nothing is deleted, so it can be taken back. Returns how many items the person has answered."""
-    with changing_the_rules(actor, project) as new_states:
-        with reading(actor, project) as scope:
-            db, project_id = scope.db, scope.project.id
-            person = find_person(db, name).id
-            others = people.set_aside(db, project_id) - {person}
-            pks = labels.items_labelled_by(db, project_id, person)
-            changed = partial(replace, set_aside=others | {person} if aside else others)
-            new_states.stage(db, scope.project, pks, changed)
-        with writing(actor, project) as scope:
-            member = people.membership(scope.db, project_id, person)
-            people.save_membership(scope.db, project_id, person, replace(member, set_aside=aside))
-            audit.record(scope, "labels.set-aside" if aside else "labels.take-back", person)
-            if aside:
-                leases.end_all(scope.db, person, project_id)
-            new_states.make_due(scope.db)
-        return len(pks)
 
 
 def _agreement_with(votes: Votes, outsiders: Votes | None = None) -> dict[int, tuple[float, int]]:

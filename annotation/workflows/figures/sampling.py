@@ -20,6 +20,7 @@ from annotation.core.sample import (
     allocate_by_verdict,
     pick,
 )
+from annotation.core.seed import check_seed
 from annotation.workflows.access import Actor, Scope, reading, writing
 from annotation.workflows.figures.grouping import groups
 from annotation.workflows.figures.sample_progress import GOLD_STATES, Progress, progress_in
@@ -31,7 +32,6 @@ from db.columns import items as item_columns
 from db.items import blocked as blocked_items
 
 VERDICT_NAMES = {1: FLAGGED, 0: UNFLAGGED, NONE: NO_VERDICT}
-MAX_SEED = 2**53 - 1
 
 
 @dataclass(frozen=True)
@@ -116,8 +116,7 @@ def _check(scope: Scope, size: int, seed: int, items: int, drawn: int) -> None:
         raise BadInput(
             f"The size is {size:,}; it must be from 1 to {items - drawn:,}, the items not yet drawn."
         )
-    if abs(seed) > MAX_SEED:
-        raise BadInput("The seed is too large. Give a whole number of at most 15 digits.")
+    check_seed(seed)
 
 
 def _strata(scope: Scope, by: str | None, items: list[int]) -> dict[str, list[int]]:

@@ -10,7 +10,7 @@ from annotation.core.project import Project
 from annotation.core.wording import import_counts
 from annotation.workflows.access import Actor, Scope, reading, require_open, writing
 from annotation.workflows.catching_up import apply_some_changes
-from annotation.workflows.imports.discarding import discard_unfinished
+from annotation.workflows.discarding import discard_unfinished
 from annotation.workflows.keeping import audit
 from db import files, import_undo, imports, items, labels, staged
 from db.connection import Db

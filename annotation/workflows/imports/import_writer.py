@@ -14,7 +14,7 @@ from annotation.core.merge import Addition
 from annotation.core.project import Project
 from annotation.workflows.access import Actor, writing
 from annotation.workflows.catching_up import apply_some_changes, catch_up
-from annotation.workflows.imports.discarding import discard_unfinished
+from annotation.workflows.discarding import discard_unfinished
 from annotation.workflows.imports.first_states import FirstStates
 from annotation.workflows.keeping import audit
 from db import imports, labels, people, staged, states, verdicts

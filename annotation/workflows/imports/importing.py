@@ -14,8 +14,8 @@ from annotation.core.records import LabelledBy, Mapping, Problem, Record, Source
 from annotation.formats.records.mapping import guess_mapping
 from annotation.formats.records.reading import list_columns, open_records
 from annotation.workflows.access import Actor, kept_to, reading
+from annotation.workflows.discarding import discard_unfinished
 from annotation.workflows.imports.checking import checked_batches, up_to_date
-from annotation.workflows.imports.discarding import discard_unfinished
 from annotation.workflows.imports.import_writer import import_writer, in_turns
 from annotation.workflows.imports.outcome import UNDO_HINT, FileSummary, Imported
 from db import files, imports, staged

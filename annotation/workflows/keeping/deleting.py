@@ -13,7 +13,7 @@ from annotation.core.errors import BadInput, StorageError
 from annotation.core.people import Role, normal_name
 from annotation.core.wording import counted
 from annotation.workflows.access import Actor, Scope, enter, require_admin
-from annotation.workflows.imports.discarding import discard_unfinished
+from annotation.workflows.discarding import discard_unfinished
 from annotation.workflows.jobs import SILENCE_SECONDS
 from annotation.workflows.keeping import audit
 from annotation.workflows.logs import log

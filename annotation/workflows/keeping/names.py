@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from annotation.core.errors import BadInput
 from annotation.core.people import Person, normal_name
 from annotation.workflows.access import Actor
+from annotation.workflows.discarding import discard_unfinished
 from annotation.workflows.exports import downloads
-from annotation.workflows.imports.discarding import discard_unfinished
 from annotation.workflows.keeping import audit
 from annotation.workflows.keeping.deleting import LOG_NOT_EMPTIED
 from annotation.workflows.team import end_access, somebody_else

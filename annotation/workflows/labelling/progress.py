@@ -69,9 +69,8 @@ def at_hand(actor: Actor, scope: Scope, task: Task, *, afresh: bool) -> Progress
     if done is None or left is None:
         if (count := _kept_count(actor, scope, task, afresh=afresh)) is None:
             return None
-        more_done, taken_off = activity.since(db, project, task, person, count.last_seq)
-        done = count.done + more_done if done is None else done
-        left = max(0, count.left - taken_off) if left is None else left
+        done = count.done if done is None else done
+        left = max(0, count.left) if left is None else left
     return _progress(scope, task, done, left)
 
 
@@ -86,7 +85,7 @@ def _kept_count(actor: Actor, scope: Scope, task: Task, *, afresh: bool) -> _Cou
         except GoldlabelError:
             # The person's next call meets the same, and says so.
             return
-        except Exception:  # noqa: BLE001
+        except Exception:
             log.exception("Counting a person's progress failed")
 
     is_due = afresh or kept.count is None or time.monotonic() - kept.asked_at > KEPT_SECONDS
@@ -94,7 +93,15 @@ def _kept_count(actor: Actor, scope: Scope, task: Task, *, afresh: bool) -> _Cou
         kept.counting, kept.asked_at = _counter.submit(count_again, scope.project.name), time.monotonic()
     if afresh and kept.counting:
         wait([kept.counting], PATIENCE_SECONDS)
-    return kept.count
+    if (count := kept.count) is None:
+        return None
+    more_done, taken_off = activity.since(scope.db, scope.project.id, task, scope.named, count.last_seq)
+    last_seq = max(count.last_seq, labels.next_seq(scope.db, task) - 1)
+    brought_up = _Count(count.done + more_done, count.left - taken_off, last_seq)
+    # A fresh count may have come meanwhile.
+    if kept.count is count:
+        kept.count = brought_up
+    return brought_up
 
 
 def _count(scope: Scope, task: Task) -> _Count:

@@ -1,9 +1,9 @@
-"""Removing, in short transactions, what an import left that was killed, failed or is undone."""
+"""Removing, in short transactions, what an import or a release left that was killed, failed or is undone."""
 
 import time
 
 from annotation.workflows.catching_up import catch_up
-from db import imports, staged
+from db import imports, releases, staged
 from db.connection import Workspace
 
 _TURN_SECONDS = 0.04
@@ -17,4 +17,4 @@ def discard_unfinished(workspace: Workspace) -> None:
         with workspace.write_in_turn() as db:
             deadline = time.monotonic() + _TURN_SECONDS
             while more and time.monotonic() < deadline:
-                more = staged.discard_some(db) or imports.discard_some(db)
+                more = releases.discard_some(db) or staged.discard_some(db) or imports.discard_some(db)
