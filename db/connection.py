@@ -23,7 +23,8 @@ RETRY_SECONDS = 0.002
 TURN_GAP_SECONDS = 0.008
 # Longer than a busy server takes from one write to the next.
 LULL_SECONDS = 0.035
-LONGEST_YIELD_SECONDS = 2
+# However busy the others are, a long job waits at most so many times as long as its last turn took.
+LONGEST_YIELD = 6
 CHECKPOINT_SECONDS = 0.5
 # What the log is cut back to, after a long job has made it grow.
 LOG_BYTES = 64 * 2**20
@@ -131,7 +132,7 @@ class Workspace:
         self._idle_writers: list[Db] = []
         # Writers in this process queue here, so that only one of them at a time asks SQLite.
         self._write_turn = threading.Lock()
-        self._last_turn = 0.0
+        self._last_turn = self._turn_seconds = 0.0
         self._last_seen: tuple[Db, int] | None = None
         # Set while a thread makes the checkpoints, and tells it to stop.
         self._stop_checkpoints: threading.Event | None = None
@@ -157,18 +158,19 @@ class Workspace:
     @contextmanager
     def write_in_turn(self) -> Iterator[Db]:
         """One of many writes in a row. SQLite keeps no queue, so it lets whoever waits go first."""
-        give_up_at, gap = time.monotonic() + LONGEST_YIELD_SECONDS, TURN_GAP_SECONDS
+        give_up_at, gap = time.monotonic() + LONGEST_YIELD * self._turn_seconds, TURN_GAP_SECONDS
         while True:
             time.sleep(max(0.0, self._last_turn + gap - time.monotonic()))
             with self.write() as db:
                 # It changes when another connection commits, and more writers may be waiting behind that one.
                 seen = (db, scalar(db, "PRAGMA data_version"))
                 is_quiet = self._last_seen in (None, seen) or time.monotonic() > give_up_at
-                self._last_seen = seen
+                self._last_seen, began = seen, time.monotonic()
                 if is_quiet:
                     yield db
             self._last_turn, gap = time.monotonic(), LULL_SECONDS
             if is_quiet:
+                self._turn_seconds = self._last_turn - began
                 return
 
     def checkpoint_in_background(self) -> None:

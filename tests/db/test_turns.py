@@ -30,7 +30,7 @@ def order(workspace):
 def test_a_long_job_lets_everybody_who_waits_go_first(workspace, other, monkeypatch):
     take(workspace.write_in_turn(), "J")
     waiting = list("CBA")
-    monkeypatch.setattr(connection, "LONGEST_YIELD_SECONDS", 600)
+    monkeypatch.setattr(connection, "LONGEST_YIELD", 1e9)
     monkeypatch.setattr(time, "sleep", lambda _: waiting and take(other.write(), waiting.pop()))
     take(workspace.write_in_turn(), "J")
     assert order(workspace) == "JABCJ"
@@ -38,7 +38,6 @@ def test_a_long_job_lets_everybody_who_waits_go_first(workspace, other, monkeypa
 
 def test_a_long_job_gets_its_turn_though_the_others_never_pause(workspace, other, monkeypatch):
     take(workspace.write_in_turn(), "J")
-    monkeypatch.setattr(connection, "LONGEST_YIELD_SECONDS", 0.01)
     monkeypatch.setattr(time, "sleep", lambda _: take(other.write(), "A"))
     take(workspace.write_in_turn(), "J")
     assert order(workspace).endswith("AJ")
