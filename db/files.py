@@ -116,6 +116,12 @@ def back_up(workspace: Workspace, target: Path) -> None:
         # SQLite would apply that log to the copy, and ruin both.
         if target.with_name(f"{target.name}-wal").exists():
             raise BadInput(f"{target} is a database that is in use, or was not closed. Choose another file.")
+        with workspace.read() as db:
+            own = identity(db)
+        if target.exists() and target.stat().st_size and _identity_of(target) != own:
+            raise BadInput(
+                f"{target} exists, and is no backup of this workspace. Choose another file, or remove it."
+            )
         _remove_abandoned(target.parent)
         partial = target.with_name(f".goldlabel-{secrets.token_hex(8)}.partial")
         try:
@@ -127,6 +133,15 @@ def back_up(workspace: Workspace, target: Path) -> None:
             put_in_place(partial, target)
         finally:
             partial.unlink(missing_ok=True)
+
+
+def _identity_of(path: Path) -> str | None:
+    with (
+        suppress(sqlite3.Error),
+        closing(sqlite3.connect(f"{path.resolve().as_uri()}?immutable=1", uri=True)) as db,
+    ):
+        return identity(db)
+    return None
 
 
 def _remove_abandoned(folder: Path) -> None:

@@ -10,7 +10,7 @@ from db import labels, states, verdicts
 from db.connection import Db, floatless_json, scalar, to_json
 
 CACHE_KILOBYTES = 48_000
-LOG_PAGES = 12_000
+LOG_PAGES, USUAL_LOG_PAGES = 12_000, 1000
 KEY_BYTES = 12
 # Children before the rows that they refer to, each with as many rows as one statement may remove.
 _WRITTEN_TABLES = {
@@ -128,6 +128,7 @@ def _add_contents(db: Db, opened: OpenImport, additions: dict[int, Addition]) ->
 
 def finish(db: Db, opened: OpenImport, now: float) -> None:
     """Makes it all visible."""
+    db.execute(f"PRAGMA wal_autocheckpoint = {USUAL_LOG_PAGES}")
     db.execute("UPDATE imports SET finished_at = ? WHERE id = ?", [now, opened.id])
 
 

@@ -56,12 +56,13 @@ class Candidate:
 
 @dataclass(frozen=True)
 class Waiting:
-    """Why a queue is empty though work is open."""
+    """Why a queue is empty though work may be open."""
 
     held: int = 0
     until: float | None = None
     skipped: int = 0
     own: int = 0
+    archived: bool = False
 
 
 class Queue:

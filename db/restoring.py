@@ -5,7 +5,7 @@ import shutil
 import sqlite3
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -100,6 +100,17 @@ def working_copy(backup: Path, path: Path) -> Iterator[Path]:
     finally:
         with files.file_errors(path):
             discard()
+
+
+def is_another_in_use(db: Db, path: Path) -> bool:
+    """Whether that file is another workspace than `db`, and has projects."""
+    if not path.is_file() or path.stat().st_size <= 1:
+        return False
+    with suppress(sqlite3.Error), closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as old:
+        return files.identity(old) != files.identity(db) and bool(
+            scalar(old, "SELECT count(*) FROM projects")
+        )
+    return False
 
 
 def later_than(db: Db, path: Path) -> Later | None:

@@ -44,7 +44,7 @@ def _of_values(db: Db) -> Iterator[str]:
                 yield f"The messages of {shorten(item)!r} are damaged: they no longer have their hash"
     for sha256, data in db.execute("SELECT sha256, data FROM images"):
         if hashlib.sha256(data).hexdigest() != sha256:
-            yield f"The image {sha256} is damaged: it no longer has that hash"
+            yield f"The image {sha256} is damaged: it no longer has its hash"
 
 
 def _has_hash(messages: bytes, sha256: str) -> bool:

@@ -124,7 +124,7 @@ def _draw(screen: Screen, context: Context) -> None:
         if screen.role is not Role.ADMIN:
             send_late_answers(context, name)
         if projects.get(context.actor, name, screen.role).archived:
-            st.info(f"{literal(name)} is archived: you can read and export it. Settings takes it up again.")
+            st.info(f"{literal(name)} is archived: you can read and export it. Unarchive it in Settings.")
             if screen.role is not Role.ADMIN:
                 return
         if "project" not in st.query_params:

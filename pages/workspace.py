@@ -27,7 +27,8 @@ def workspace(context: Context) -> None:
 def _backups(context: Context) -> None:
     st.subheader("Backups", anchor=False)
     st.caption(
-        "They are written on the server, beside the workspace: copy them to another disk. "
+        f"They are written on the server, in {literal(str(backups.folder(context.actor)))}: "
+        "copy them to another disk. "
         "To go back to one, stop the server and run `goldlabel restore FILE`."
     )
     if st.button("Back up now", type="primary"):

@@ -151,4 +151,4 @@ def _print_link(path: str) -> None:
     address = os.environ.get("GOLDLABEL_PUBLIC_URL", "").rstrip("/")
     say(f"Their sign-in link, good for {LINK_DAYS} days: {address or 'http://127.0.0.1:8501'}{path}")
     if not address:
-        say("If the server has another address, put that before /signin.")
+        say("If the server has another address, put that before /signin, or set GOLDLABEL_PUBLIC_URL.")

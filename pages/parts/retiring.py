@@ -42,4 +42,5 @@ def _delete(context: Context) -> None:
             with messages():
                 deleting.delete(context.actor, context.name, typed)
                 deleting.remove_in_the_background(context.actor.workspace)
+                st.toast(f"{literal(context.name)} is deleted.")
                 st.switch_page(context.pages["projects"], query_params={})

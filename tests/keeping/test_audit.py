@@ -28,6 +28,7 @@ UNRECORDED = {
     "catching_up.py": "finishes an import that is recorded",
     "demo.py": "marks the demo",
     "deriving.py": "lends transactions",
+    "discarding.py": "removes what nobody has seen, or what is recorded as undone",
     "jobs.py": "reports on work that records itself",
     "imports/importing.py": "its writer records it",
     "judge_runs/judge_asking.py": "stores the verdicts of a run that is recorded",

@@ -1,12 +1,14 @@
 import shutil
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
 from annotation.core.errors import SignedOut
 from annotation.core.label import Task
 from annotation.workflows import sign_in
+from annotation.workflows.keeping.restoring import COUNTED_TWICE
 from db import files
 from tests.support import Server
 from tests.workflows.tab import Tab
@@ -55,7 +57,10 @@ def test_what_was_ended_since_stays_ended_or_is_named(goldlabel, restore, people
     goldlabel("user", "remove-name", "r1", "--confirm", "r1")
     goldlabel("delete", "pilot", "--confirm", "pilot")
     notes = restore().json["warnings"]
-    assert notes[1:] == ["The removed name 'r1' is back.", "The deleted project 'pilot' is back."]
+    assert notes[1:] == [
+        f"The removed name 'r1' is back. {COUNTED_TWICE}",
+        "The deleted project 'pilot' is back.",
+    ]
     assert sign_in.signed_in(people["B"]).name == "B"
     for name in "AC":
         with pytest.raises(SignedOut):
@@ -139,3 +144,24 @@ def test_a_damaged_workspace_does_not_replace_a_good_backup(goldlabel, restore, 
     assert ((tmp_path / "copy.db").read_bytes(), list(tmp_path.glob(".*"))) == (good, [])
     restore()
     goldlabel("doctor")
+
+
+def test_a_backup_replaces_only_an_earlier_one(goldlabel, restore, tmp_path):
+    (tmp_path / "results.csv").write_text("id,prompt\n")
+    goldlabel("--db", "other.db", "new", "elsewhere")
+    for name in ("results.csv", "other.db"):
+        before = (tmp_path / name).read_bytes()
+        assert "is no backup of this workspace" in goldlabel("backup", name, status=2).stderr
+        assert (tmp_path / name).read_bytes() == before
+    goldlabel("backup", "copy.db")
+
+
+def test_another_workspace_does_not_take_the_place_of_one_with_projects(goldlabel, restore, labels):
+    before = labels()
+    goldlabel("--db", "other.db", "new", "elsewhere")
+    assert "of another workspace" in restore("other.db", status=2).stderr
+    assert labels() == before
+    # As a server makes one, when it starts without its file.
+    files.open_workspace(Path("empty.db"), create=True).close()
+    goldlabel("--db", "empty.db", "restore", "copy.db")
+    assert labels("--db", "empty.db") == before

@@ -26,23 +26,22 @@ def back_up(actor: Actor, target: Path) -> None:
 
 def keep_one(actor: Actor) -> Path:
     """A new backup in the folder beside the workspace."""
-    _require_admin(actor)
-    folder = _folder(actor)
-    with files.file_errors(folder):
-        folder.mkdir(mode=0o700, exist_ok=True)
-    target = files.unused_name(folder / actor.workspace.path.stem, f"-{file_stamp(time.time())}", ".db")
+    place = folder(actor)
+    with files.file_errors(place):
+        place.mkdir(mode=0o700, exist_ok=True)
+    target = files.unused_name(place / actor.workspace.path.stem, f"-{file_stamp(time.time())}", ".db")
     back_up(actor, target)
     return target
 
 
 def kept(actor: Actor) -> list[Kept]:
     """Newest first."""
-    _require_admin(actor)
-    found = ((path.name, path.stat()) for path in _folder(actor).glob("*.db") if path.is_file())
+    found = ((path.name, path.stat()) for path in folder(actor).glob("*.db") if path.is_file())
     return sorted((Kept(name, stat.st_mtime, stat.st_size) for name, stat in found), key=lambda one: -one.at)
 
 
-def _folder(actor: Actor) -> Path:
+def folder(actor: Actor) -> Path:
+    _require_admin(actor)
     return files.beside(actor.workspace.path.resolve(), ".backups")
 
 

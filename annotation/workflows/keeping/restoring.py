@@ -16,6 +16,9 @@ ALL_SIGNED_OUT = (
     "Every link and sign-in is revoked, since the backup cannot know which had been. "
     "`goldlabel user link NAME` makes a new one. Check the roles, too."
 )
+COUNTED_TWICE = (
+    "Import no labels of theirs from the replaced file: under the pseudonym they would count twice."
+)
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,11 @@ def restore(backup: Path, path: Path) -> Restored:
     path = path.resolve()
     with restoring.unserved(path), restoring.working_copy(backup.resolve(), path) as copy:
         with closing(_checked(copy, backup)) as workspace, workspace.write() as db:
+            if restoring.is_another_in_use(db, path):
+                raise BadInput(
+                    f"{backup} is of another workspace than {path.name}. Nothing was changed. "
+                    "To restore it all the same, name a new file with --db."
+                )
             later = restoring.later_than(db, path)
             restoring.carry_over(db, later)
             warnings = _undone(db, later) if later else [ALL_SIGNED_OUT]
@@ -70,12 +78,13 @@ def _undone(db: Db, later: Later) -> list[str]:
     changes = [one for one in later.changes if not one[0].startswith(("export.", "workspace."))]
     known = {project.id: project.name for project in projects.every_project(db)}
     names = people.names(db)
-    warnings = [f"Undone: all labels since the backup, and {counted(len(changes), 'other change')}."]
+    others = counted(len(changes), "other change")
+    warnings = [f"Undone: all labels and adjudications since the backup, and {others}."]
     for action, project, about in changes:
         if action == "project.delete" and project in known:
             warnings.append(f"The deleted project {known[project]!r} is back.")
         elif action == "person.remove-name" and about in names:
-            warnings.append(f"The removed name {names[about]!r} is back.")
+            warnings.append(f"The removed name {names[about]!r} is back. {COUNTED_TWICE}")
         elif action in ("person.role", "person.deactivate") and about in names:
             warnings.append(f"{names[about]!r} has the rights that they had at the backup.")
     return list(dict.fromkeys(warnings))

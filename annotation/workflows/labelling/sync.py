@@ -65,7 +65,9 @@ def sync(
             cards=cards_for(scope, task, [item for item in holding if item not in on_hand]),
             drop=[key for key in held if pks.get(key) not in holding],
             progress=progress.at_hand(actor, scope, task, afresh=not held and not submissions),
-            waiting=leasing.queue_of(scope, task).waiting() if idle else Waiting(),
+            waiting=leasing.queue_of(scope, task).waiting()
+            if idle
+            else Waiting(archived=scope.project.archived),
         )
 
 

@@ -32,13 +32,15 @@ export function revisedRubric(before, after, onward) {
 }
 
 export function fetching(trouble) {
+  if (trouble?.status === 404) return notice("This project is not available", h("p", {}, "Ask an admin."));
   return trouble
     ? notice("Waiting for the server", h("p", {}, "The next item will appear by itself."))
     : h("p", { class: "gl-muted" }, "Fetching items…");
 }
 
 export function emptyQueue({ waiting, passed, isAdjudication }, { openSkipped, retryPassed }) {
-  const { held, until, skipped, own } = waiting;
+  const { held, until, skipped, own, archived } = waiting;
+  if (archived) return notice("This project has been archived", h("p", {}, "It takes no more work."));
   const are = (number, noun) => `${count(number, noun)} ${number === 1 ? "is" : "are"}`;
   const time = new Date(until * 1000).toLocaleTimeString([], { hour: "2-digit", minute: "2-digit" });
   const reasons = [

@@ -270,7 +270,7 @@ class Screen {
   #showWaiting() {
     const { waiting, passed } = this.queue;
     const { trouble } = this.#sync;
-    const state = JSON.stringify([waiting, passed.size, trouble !== null]);
+    const state = JSON.stringify([waiting, passed.size, trouble?.status]);
     if (state === this.#shownNotice) return;
     const retryPassed = () => {
       passed.clear();
@@ -307,6 +307,11 @@ class Screen {
 
   #afterSync() {
     if (this.#signal.aborted) return;
+    // No further answer could be saved.
+    if (this.#sync.trouble?.status === 404) {
+      this.queue.clear();
+      if (this.form) this.#showWaiting();
+    }
     for (const card of this.queue.upcoming) imagesOf(card);
     this.#fillEmptyStage();
     this.#refresh();

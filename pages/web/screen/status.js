@@ -85,9 +85,10 @@ function troubleWords({ status, message }, pending, isVolatile) {
   const cause =
     {
       401: "You are signed out. Open your sign-in link again, in another tab.",
+      404: "This project has been deleted, or is no longer open to you.",
       409: "Somebody else has signed in on this browser. Open your own sign-in link again, or reload to work as them.",
     }[status] ?? message;
-  if (!pending) return status === 401 || status === 409 ? cause : `${cause} Trying again.`;
+  if (!pending) return [401, 404, 409].includes(status) ? cause : `${cause} Trying again.`;
   const kept = `${count(pending, "answer")} ${pending === 1 ? "is" : "are"} kept in this ${isVolatile ? "tab" : "browser"}`;
-  return `${cause} ${kept} and will be sent as soon as possible.`;
+  return `${cause} ${kept} and will be sent ${status === 404 ? "only if it comes back" : "as soon as possible"}.`;
 }

@@ -5,6 +5,7 @@ from dataclasses import replace
 from playwright.sync_api import expect
 
 from annotation.core.rubric import Option, Question, Rubric
+from annotation.workflows.keeping import archiving, deleting
 from tests.browser.component.screen import numbered
 
 FINE, UNSAFE = Option("fine", "Fine"), Option("unsafe", "Unsafe")
@@ -79,3 +80,22 @@ def test_an_answer_from_another_browser_is_shown_on_returning_to_the_window(job)
     screen.job.label_as("A", screen.item_id, {"outcome": "refusal"})
     screen.page.evaluate("dispatchEvent(new Event('focus'))")
     screen.expect_text(ELSEWHERE + "Refusal.")
+
+
+def test_the_screen_says_that_its_project_was_archived(job, owner):
+    screen = job(numbered(4)).start("A")
+    archiving.archive(owner, screen.job.name)
+    screen.label("1")
+    screen.wait_until_saved()
+    # The item that was on screen by then may still be answered.
+    screen.press("1")
+    screen.expect_text("This project has been archived")
+
+
+def test_no_more_items_are_shown_once_the_project_is_deleted(job, owner):
+    screen = job(numbered(4)).start("A")
+    deleting.delete(owner, screen.job.name, screen.job.name)
+    screen.press("1")
+    screen.expect_text("This project is not available")
+    screen.expect_text("only if it comes back")
+    expect(screen.item).to_have_count(0)
