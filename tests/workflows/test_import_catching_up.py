@@ -7,9 +7,9 @@ import pytest
 
 from annotation.core.errors import BadInput
 from annotation.core.records import Mapping, Source
-from annotation.workflows import projects
+from annotation.workflows import discarding, projects
 from annotation.workflows.access import Owner
-from annotation.workflows.imports import discarding, import_undo, importing
+from annotation.workflows.imports import import_undo, importing
 from annotation.workflows.workspace import Workspace, examine
 from db import held_rows, staged
 from db.connection import scalar
