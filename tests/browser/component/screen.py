@@ -88,8 +88,6 @@ class Job:
 
     def open(self, letter, mode="label", tablet=False, fake_clock=False, **options):
         page = self._new_page(**(TABLET if tablet else {}), **options)
-        # The app's scripts alone nearly fill the 250 entries that a browser keeps.
-        page.add_init_script("performance.setResourceTimingBufferSize(5000)")
         if fake_clock:
             page.clock.install()
         self.sign_in(page.context, letter)
