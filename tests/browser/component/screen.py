@@ -69,6 +69,10 @@ class Job:
         self.name = f"job-{uuid.uuid4().hex[:6]}"
         self.ids = [record.item.id for record in records]
         self._invited = set()
+        # Other tests leave annotators of every project behind, for whom a share of the items would be kept.
+        for member in team.members(owner):
+            if member.role is Role.ANNOTATOR and member.active:
+                team.set_active(owner, member.name, False)
         rubric = rubrics.load(rubric) if isinstance(rubric, str) else rubric
         projects.create(self.owner, self.name, rubric, Settings(**{"show_fields": ("name",), **settings}))
         importing.import_records(self.owner, self.name, "test", records, importing.LabelledBy.MODEL)
