@@ -15,6 +15,7 @@ from db.connection import Db, Workspace, connect, scalar, storage_errors
 
 OLDEST_SQLITE = (3, 38)
 OWNER_ONLY = 0o600
+SYNCED_PAGES = 2000
 PARTS = ("", "-wal", "-shm")
 UPGRADE_SECONDS = 3600
 ABANDONED_SECONDS = 24 * 3600
@@ -128,7 +129,8 @@ def back_up(workspace: Workspace, target: Path) -> None:
             partial.touch(OWNER_ONLY)
             with workspace.read() as db, storage_errors(target), closing(sqlite3.connect(partial)) as copy:
                 copy.execute("PRAGMA journal_mode = OFF")
-                db.backup(copy)
+                # Synced in one go at the end, it would keep the disk from people's answers for seconds.
+                db.backup(copy, pages=SYNCED_PAGES, progress=lambda *_: _sync(partial, os.O_RDWR))
             _check_copy(partial, workspace.path)
             put_in_place(partial, target)
         finally:
