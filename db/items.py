@@ -111,10 +111,3 @@ def blocked(db: Db, project: int) -> frozenset[int]:
 def category_names(db: Db, project: int, field: str) -> list[str]:
     values = (field_value(metadata, field) for metadata in _each_metadata(db, project))
     return sorted({name for value in values for name in categories(value)})
-
-
-def require_version(db: Db, pks: list[int], version: int) -> None:
-    """From now on, only what was said under this version of the rubric, or a later one, counts."""
-    listed = "(SELECT value FROM json_each(?))"
-    db.execute(f"UPDATE items SET min_version = ? WHERE pk IN {listed}", [version, to_json(pks)])
-    db.execute(f"DELETE FROM sightings WHERE item IN {listed}", [to_json(pks)])

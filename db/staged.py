@@ -37,9 +37,10 @@ def answered_since(db: Db, since: Start) -> set[int]:
     return {row[0] for row in db.execute(sql, [since.first_label, since.first_adjudication])}
 
 
-def add_states(db: Db, new_states: Iterable[tuple[int, ItemState]]) -> None:
-    sql = f"INSERT INTO staged_states ({states.COLUMNS}, item) VALUES ({states.PLACES}, ?)"
-    db.executemany(sql, (states.row(item, state) for item, state in new_states))
+def add_states(db: Db, new_states: Iterable[tuple[int, ItemState]], min_version: int | None = None) -> None:
+    """With `min_version`, the items go out again: what was said under an older rubric stops counting."""
+    sql = f"INSERT INTO staged_states ({states.COLUMNS}, item, min_version) VALUES ({states.PLACES}, ?, ?)"
+    db.executemany(sql, ((*states.row(item, state), min_version) for item, state in new_states))
 
 
 def add_answered(db: Db, since: Start) -> None:
@@ -80,16 +81,34 @@ def apply_some(db: Db, since: Start) -> list[int]:
            WHERE pk IN (SELECT item FROM staged_details WHERE item <= ?)""",
         [last],
     )
-    applied = db.execute(
+    updated = db.execute(
         f"""UPDATE item_states SET ({states.COLUMNS}) =
                 (SELECT {_STAGED_STATE} FROM staged_states s WHERE s.item = item_states.item)
             WHERE item IN (SELECT item FROM staged_states WHERE item <= ?) RETURNING item""",
         [last],
-    ).fetchall()
+    )
+    applied = [row[0] for row in updated]
+    apply_resending(db, since, applied)
     _remove_up_to(db, last)
     if _end_of_step(db) is None:
         db.execute("DELETE FROM due_changes")
-    return sorted(answered_since(db, since).intersection(row[0] for row in applied))
+    return sorted(answered_since(db, since).intersection(applied))
+
+
+def apply_resending(db: Db, since: Start, pks: list[int]) -> None:
+    """To those that are to go out again. Whoever saw their old labels may then label them blind."""
+    rows = db.execute(
+        """UPDATE items SET min_version = s.min_version
+           FROM json_each(?) j CROSS JOIN staged_states s ON s.item = j.value
+           WHERE items.pk = s.item AND items.min_version < s.min_version RETURNING pk""",
+        [to_json(pks)],
+    ).fetchall()
+    db.execute(
+        """DELETE FROM sightings WHERE item IN (SELECT value FROM json_each(?)) AND NOT EXISTS (
+               SELECT 1 FROM adjudications
+               WHERE item = sightings.item AND +person = sightings.person AND seq >= ?)""",
+        [to_json([row[0] for row in rows]), since.first_adjudication],
+    )
 
 
 def discard_some(db: Db) -> bool:

@@ -2,18 +2,23 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 
 from annotation.core.errors import StorageError
 from annotation.core.gold import derive
 from annotation.core.label import History
 from annotation.core.project import Project
 from annotation.workflows.access import Actor, reading, require_open
-from annotation.workflows.catching_up import apply_some_changes, catch_up
+from annotation.workflows.catching_up import apply_some_changes
+from annotation.workflows.discarding import clear_the_stage
 from db import files, items, labels, staged, states
 from db.connection import Db, Workspace
 
 
 def refresh(db: Db, project: Project, pks: list[int]) -> None:
+    # An item that is answered goes ahead of its step, or a stale tab could still void that answer.
+    if since := staged.due(db):
+        staged.apply_resending(db, since, pks)
     for batch in items.batches(pks):
         histories = labels.histories(db, project.id, batch)
         states.save(db, ((pk, derive(history, project)) for pk, history in histories.items()))
@@ -42,6 +47,15 @@ class NewStates:
                 with self._workspace.write_in_turn() as turn:
                     staged.add_states(turn, altered)
 
+    def stage_resending(self, db: Db, project: Project, pks: list[int]) -> None:
+        """On these items, only what is said under the present rubric, or a later one, will count."""
+        self._start, version = staged.start(db, project.id), project.rubric_version
+        for batch in items.batches(pks):
+            histories = labels.histories(db, project.id, batch)
+            derived = [(pk, derive(replace(h, min_version=version), project)) for pk, h in histories.items()]
+            with self._workspace.write_in_turn() as turn:
+                staged.add_states(turn, derived, version)
+
     def make_due(self, db: Db) -> None:
         """Last in the transaction that makes the change."""
         if self._start:
@@ -57,20 +71,10 @@ def changing_the_rules(actor: Actor, project: str) -> Iterator[NewStates]:
         require_open(scope)
     workspace = actor.workspace
     with files.bulk_turn(workspace):
-        _clear_the_stage(workspace)
+        clear_the_stage(workspace)
         try:
             yield NewStates(workspace)
         finally:
             # If the disk is the trouble, whoever comes next does this.
             with suppress(StorageError):
-                _clear_the_stage(workspace)
-
-
-def _clear_the_stage(workspace: Workspace) -> None:
-    """Applies what is due, and discards what never became so."""
-    catch_up(workspace)
-    with workspace.read() as db:
-        more = staged.has_any(db)
-    while more:
-        with workspace.write_in_turn() as db:
-            more = staged.discard_some(db)
+                clear_the_stage(workspace)

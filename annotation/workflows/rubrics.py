@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from annotation.core.audit import change
@@ -75,10 +74,9 @@ def resend(actor: Actor, name: str, with_labels: Sequence[str] = ()) -> int:
     """Items labelled under an older version go out again. What was said stays stored, but stops counting."""
     with changing_the_rules(actor, name) as new_states:
         with reading(actor, name) as scope:
-            pks, version = _outdated(scope, with_labels), scope.project.rubric_version
-            new_states.stage(scope.db, scope.project, pks, partial(replace, min_version=version))
+            pks = _outdated(scope, with_labels)
+            new_states.stage_resending(scope.db, scope.project, pks)
         with writing(actor, name) as scope:
-            items.require_version(scope.db, pks, version)
             if pks:
                 audit.record(scope, "items.resend", items=len(pks), labelled=list(with_labels))
             new_states.make_due(scope.db)

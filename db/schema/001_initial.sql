@@ -224,8 +224,8 @@ CREATE INDEX states_wanted ON item_states (project, position, import_id, wanted)
 CREATE INDEX states_disputed ON item_states (project, wanted, position) WHERE state = 'disputed';
 CREATE INDEX states_final ON item_states (project, position) WHERE final IS NOT NULL;
 
--- What an import, or its undoing, is about to change on items that stay. The commit that shows or hides the
--- import adds the one row of `due_changes`. That row goes when they are all applied.
+-- What an import, its undoing or a change of the rules is about to change on items that stay. The commit that
+-- makes the change adds the one row of `due_changes`. That row goes when they are all applied.
 CREATE TABLE due_changes (
     project INTEGER NOT NULL REFERENCES projects,
     first_label INTEGER NOT NULL,
@@ -239,6 +239,7 @@ CREATE TABLE staged_details (
     metadata TEXT NOT NULL
 ) STRICT;
 
+-- `min_version` is set for an item that is sent out again.
 CREATE TABLE staged_states (
     item INTEGER PRIMARY KEY REFERENCES items,
     state TEXT NOT NULL,
@@ -248,7 +249,8 @@ CREATE TABLE staged_states (
     labels INTEGER NOT NULL,
     wanted INTEGER NOT NULL,
     votes TEXT NOT NULL,
-    final INTEGER
+    final INTEGER,
+    min_version INTEGER
 ) STRICT;
 
 -- What an import replaced on such items, so that it can be undone.
@@ -290,9 +292,10 @@ CREATE TABLE sightings (
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX sightings_by_person ON sightings (person);
 
+-- A job without a `project` concerns the whole workspace.
 CREATE TABLE jobs (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
-    project INTEGER NOT NULL REFERENCES projects,
+    project INTEGER REFERENCES projects,
     person INTEGER REFERENCES people,
     kind TEXT NOT NULL,
     state TEXT NOT NULL,

@@ -2,10 +2,12 @@
 
 import shutil
 import signal
+from dataclasses import replace
 from itertools import count
 
 import pytest
 
+from annotation.workflows import rubrics
 from db import migrations
 from tests.fake_endpoint import FakeEndpoint, verdict
 from tests.faults.child import KILLED, at_each_commit, in_child
@@ -46,6 +48,19 @@ def test_a_killed_change_of_the_rules_holds_for_every_item_or_none(path, goldlab
         assert visible()["status"].pending == SIZE
 
 
+@pytest.mark.parametrize("size", [1100])
+def test_a_killed_resend_holds_for_every_item_or_none(path, goldlabel, visible, tmp_path, size):
+    rubric = replace(rubrics.load("response-safety"), guidelines="Read it all.")
+    (tmp_path / "rubric.yaml").write_text(rubrics.rubric_yaml(rubric), encoding="utf-8")
+    goldlabel("rubric", "revise", "p", tmp_path / "rubric.yaml")
+    command, seen = ["rubric", "resend", "p"], set()
+    for _ in at_each_commit(path, "kill_at_commit", command):
+        seen.add((visible()["status"].pending, *query(path, "SELECT DISTINCT min_version FROM items")))
+        goldlabel(*command)
+        assert visible()["status"].pending == size
+    assert seen == {(0, (1,)), (size, (2,))}
+
+
 def test_people_label_on_after_a_killed_import_and_its_repeat_keeps_their_labels(path, goldlabel, visible):
     command = BULK_WRITES["import of labels"]
     goldlabel("user", "add", "C")
@@ -53,6 +68,8 @@ def test_people_label_on_after_a_killed_import_and_its_repeat_keeps_their_labels
     assert query(path, f"SELECT count(*) > {SIZE} FROM labels") == [(1,)]
     goldlabel("label", "p", "i1", "compliance", "--as", "C")
     goldlabel("settings", "p", "--overlap", 2)
+    # A change of the rules does not wait for the hidden rows to go.
+    assert query(path, "SELECT count(*) FROM imports WHERE finished_at IS NULL") == [(1,)]
     assert goldlabel(*command, "--json").json["labels"] == SIZE
     status = visible()["status"]
     assert (status.labels, status.agreed, status.disputed) == (601, 199, 101)
