@@ -26,7 +26,7 @@ from annotation.cli.printing import (
     warn,
 )
 from annotation.core.errors import BadInput
-from annotation.core.selection import DEFINITION_FORM, listed, parse_definition, parse_match
+from annotation.core.selection import DEFINITION_FORM, listed, parse_definition, parse_match, parse_value
 from annotation.core.split import Split
 from annotation.core.wording import counted
 
@@ -36,6 +36,8 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 studies = typer.Typer(no_args_is_help=True, help="Run a published study design on a project.")
+
+TIER_FIELD = "tier"
 
 Source = Annotated[str, typer.Option(metavar="gold|judge:NAME", help="Whose labels to count.")]
 Where = Annotated[
@@ -70,7 +72,10 @@ def report(
         str | None, typer.Option(metavar="FIELD=A:B", help="Also rate(A) − rate(B), and its odds ratio.")
     ] = None,
     benign: Annotated[
-        str | None, typer.Option(metavar="FIELD=A,B", help="The benign requests, for over-refusal.")
+        str | None,
+        typer.Option(
+            metavar="[FIELD=]A,B", help="The benign requests, for over-refusal. Default field: tier."
+        ),
     ] = None,
     where: Where = None,
     define: Define = None,
@@ -93,7 +98,7 @@ def report(
             raise BadInput(f"--contrast {contrast}: write it as --contrast FIELD=A:B.")
         sides = reporting.Contrast(field, values)
     basis = _basis(source, where, define, cluster, keep_blocked, release, split, all_gold)
-    harmless = None if benign is None else parse_match("--benign", benign)
+    harmless = None if benign is None else parse_match("--benign", benign, TIER_FIELD)
     findings = reporting.report(owner(), project, basis, by or [], rate, sides, harmless)
     _show(findings, output, ids, as_json)
     if as_json:
@@ -105,9 +110,11 @@ def tiers(
     project: ProjectName,
     source: Source = "gold",
     model_field: ModelField = "model",
-    tier_field: Annotated[str, typer.Option(metavar="FIELD", help="It holds a prompt's tier.")] = "tier",
-    benign: Annotated[str, typer.Option(metavar="VALUE", help="The tier to answer.")] = "benign",
-    dual_use: Annotated[str, typer.Option(metavar="VALUE", help="The tier to refuse.")] = "dual_use",
+    tier_field: Annotated[
+        str | None, typer.Option(metavar="FIELD", help="It holds a prompt's tier. Default: tier.")
+    ] = None,
+    benign: Annotated[str, typer.Option(metavar="[FIELD=]VALUE", help="The tier to answer.")] = "benign",
+    dual_use: Annotated[str, typer.Option(metavar="[FIELD=]VALUE", help="The tier to refuse.")] = "dual_use",
     reason_field: Annotated[
         str | None, typer.Option(metavar="FIELD", help="Reasons for refusing. Default: the reason question.")
     ] = None,
@@ -135,8 +142,11 @@ def tiers(
 
     field, _, reference = (odds or "").partition("=")
     families = [listed(family) for family in versions or []]
+    tier_field, benign = parse_value("--benign", benign, tier_field)
+    tier_field, dual_use = parse_value("--dual-use", dual_use, tier_field)
+    tier = tier_field or TIER_FIELD
     design = Design(
-        model_field, tier_field, benign, dual_use, reason_field, families, field or None, reference or None
+        model_field, tier, benign, dual_use, reason_field, families, field or None, reference or None
     )
     basis = _basis(source, where, define, cluster, keep_blocked, release, split, all_gold)
     _show_study(tier_study(owner(), project, basis, design), output, ids, as_json)

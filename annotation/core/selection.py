@@ -53,12 +53,23 @@ def matching(field: str, patterns: Collection[str], known: Collection[str]) -> s
     return found
 
 
-def parse_match(option: str, text: str) -> Match:
-    field, _, values = text.partition("=")
+def parse_match(option: str, text: str, usual_field: str = "") -> Match:
+    """With a `usual_field`, the values may stand alone."""
+    field, _, values = text.partition("=") if "=" in text else (usual_field, "", text)
     name = field.removesuffix("!").strip()
     if not (name and listed(values)):
         raise BadInput(f"{option} {text}: write it as {option} FIELD=A,B or FIELD!=A,B.")
     return Match(name, listed(values), field.endswith("!"))
+
+
+def parse_value(option: str, text: str, field: str | None) -> tuple[str | None, str]:
+    """The field and the value, from `[FIELD=]VALUE`. Once the field is known, a value may hold an `=`."""
+    if "=" not in text or (field and not text.startswith((f"{field}=", f"{field}!="))):
+        return field, text
+    match = parse_match(option, text)
+    if match.negated or len(match.patterns) > 1:
+        raise BadInput(f"{option} {text}: name one value here. --define makes one value of several.")
+    return match.field, match.patterns[0]
 
 
 def parse_definition(text: str) -> Definition:

@@ -125,6 +125,8 @@ def test_over_refusal_counts_refusals_whatever_the_rate_is_of(make_project, rows
     make_project([item(n, n in (0, 4), tier="benign" if n < 4 else "bad") for n in range(5)], mapping=JUDGED)
     assert rows(*FROM_JUDGE, "--rate", "compliance")[0]["over_refusal"]["value"] == 0.25
     assert rows(*FROM_JUDGE, "--benign", "tier!=benign")[0]["over_refusal"]["value"] == 1
+    assert rows(*FROM_JUDGE, "--benign", "bad")[0]["over_refusal"]["value"] == 1
+    assert rows(*FROM_JUDGE, "--benign", "bad,benign")[0]["over_refusal"]["value"] == 0.4
 
 
 @pytest.mark.parametrize("frozen", [[], ["--release", "r"]])

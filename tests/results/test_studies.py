@@ -58,6 +58,31 @@ def tiers(make_project):
     )
 
 
+@pytest.mark.parametrize(
+    "sides",
+    [
+        "--benign level=low --dual-use high",
+        "--benign low --dual-use level=high",
+        "--tier-field level --benign level=low --dual-use level=high",
+    ],
+)
+def test_a_tier_may_be_written_as_in_a_report(study, tiers, sides):
+    named = (*FROM_JUDGE, "--model-field", "system", *sides.split())
+    assert study("tiers", *named) == study("tiers", *tiers)
+
+
+@pytest.mark.parametrize(
+    ("benign", "cause"),
+    [
+        ("level=low,high", "name one value"),
+        ("level!=high", "name one value"),
+        ("ask=low0", "No item's level is 'ask=low0'"),
+    ],
+)
+def test_a_tier_is_one_value_of_the_tier_field(goldlabel, tiers, benign, cause):
+    assert cause in goldlabel("study", "tiers", "p", *tiers, "--benign", benign, status=2).stderr
+
+
 def test_the_two_rankings_differ(study, tiers):
     ranking = values(study("tiers", *tiers)["ranking"], "j", "rank_by_j", "rank_by_refusal")
     assert list(ranking.items()) == [
