@@ -26,7 +26,7 @@ class Job:
     updated_at: float
 
 
-def create(db: Db, project: int, person: int | None, kind: str, now: float) -> int:
+def create(db: Db, project: int | None, person: int | None, kind: str, now: float) -> int:
     sql = "INSERT INTO jobs (project, person, kind, state, updated_at) VALUES (?, ?, ?, ?, ?) RETURNING id"
     return int(scalar(db, sql, project, person, kind, JobState.RUNNING, now))
 
@@ -48,9 +48,9 @@ def running_kind(db: Db, project: int, heard_since: float) -> str | None:
     return kind
 
 
-def latest(db: Db, project: int, kind: str, job: int | None = None) -> Job | None:
+def latest(db: Db, project: int | None, kind: str, job: int | None = None) -> Job | None:
     row = db.execute(
-        "SELECT * FROM jobs WHERE project = ? AND kind = ? AND id = coalesce(?, id) ORDER BY id DESC",
+        "SELECT * FROM jobs WHERE project IS ? AND kind = ? AND id = coalesce(?, id) ORDER BY id DESC",
         [project, kind, job],
     ).fetchone()
     if row is None:

@@ -125,6 +125,8 @@ def finish(db: Db, project: int) -> None:
     for table in tables_with(db, "project"):
         if table not in emptied:
             db.execute(f"DELETE FROM {table} WHERE project = ?", [project])
+    # A check of the workspace may have quoted its items' ids.
+    db.execute("DELETE FROM jobs WHERE project IS NULL AND state != 'running'")
     db.execute("UPDATE audit SET details = '{}' WHERE project = ? AND action != 'project.delete'", [project])
     db.execute("UPDATE projects SET settings = '{}' WHERE id = ?", [project])
     projects.set_state(db, project, ProjectState.DELETED)

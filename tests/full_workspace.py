@@ -16,7 +16,7 @@ from annotation.core.errors import Forbidden
 from annotation.core.label import Task
 from annotation.core.people import Role
 from annotation.core.records import Mapping, Source
-from annotation.workflows import rubrics, sign_in, team
+from annotation.workflows import jobs, projects, rubrics, sign_in, team
 from annotation.workflows.access import Owner, Visitor
 from annotation.workflows.exports import exporting
 from annotation.workflows.keeping import archiving, doctor
@@ -135,6 +135,7 @@ def _judge_agents(goldlabel, people, endpoint):
     goldlabel("judge", "send-back", "agents", "i2", "--reason", "Look again.", "--as", "C")
     goldlabel("judge", "training-data", "agents", "-o", Path("chats.jsonl"))
     exporting.export(people["C"], "agents", "gold", Path("gold.jsonl"))
+    jobs.run(people["C"], "agents", "status", jobs.Work(partial(projects.status, people["C"], "agents")))
     assert doctor.examine_in_a_job(people["C"]) == []
 
 

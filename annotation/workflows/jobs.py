@@ -6,19 +6,20 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from annotation.core.errors import BadInput, GoldlabelError, StorageError
+from annotation.core.people import Person
 from annotation.core.progress import Progress
-from annotation.workflows.access import Actor, reading, writing
+from annotation.workflows.access import Actor, reading, require_admin, writing
 from annotation.workflows.logs import log, start_logging
 from db import jobs
-from db.connection import Workspace
+from db.connection import Db, Workspace
 from db.jobs import Job, JobState
 
 __all__ = ["Job", "JobState"]
@@ -41,17 +42,31 @@ class Work:
     scratch: Path | None = None
 
 
-def start(actor: Actor, project: str, kind: str, work: Work) -> int:
-    with writing(actor, project, even_archived=True) as scope:
-        job = jobs.create(scope.db, scope.project.id, scope.person_id, kind, scope.now)
-    log.info("Job %d started: %s in %r, for %r", job, kind, project, scope.person and scope.person.name)
+@contextmanager
+def _admitted(
+    actor: Actor, project: str | None, *, to_write: bool = False
+) -> Iterator[tuple[Db, int | None, Person | None]]:
+    """With the project's id, and who is acting. Without a project, a job concerns the whole workspace."""
+    if project is None:
+        with actor.workspace.write() if to_write else actor.workspace.read() as db:
+            yield db, None, require_admin(db, actor)
+    else:
+        with writing(actor, project, even_archived=True) if to_write else reading(actor, project) as scope:
+            yield scope.db, scope.project.id, scope.person
+
+
+def start(actor: Actor, project: str | None, kind: str, work: Work) -> int:
+    with _admitted(actor, project, to_write=True) as (db, project_id, person):
+        job = jobs.create(db, project_id, person.id if person else None, kind, time.time())
+    place = "the workspace" if project is None else repr(project)
+    log.info("Job %d started: %s in %s, for %r", job, kind, place, person and person.name)
     threading.Thread(target=_supervise, args=(actor.workspace, job, work), daemon=True).start()
     return job
 
 
-def latest(actor: Actor, project: str, kind: str, job: int | None = None) -> Job | None:
-    with reading(actor, project) as scope:
-        found = jobs.latest(scope.db, scope.project.id, kind, job)
+def latest(actor: Actor, project: str | None, kind: str, job: int | None = None) -> Job | None:
+    with _admitted(actor, project) as (db, project_id, _):
+        found = jobs.latest(db, project_id, kind, job)
     if found and found.state is JobState.RUNNING and time.time() - found.updated_at > SILENCE_SECONDS:
         return replace(found, state=JobState.FAILED, result=STOPPED)
     return found
@@ -81,17 +96,17 @@ def until_stopped(actor: Actor, project: str, kind: str, call: Callable[..., Any
     return call(progress=report)
 
 
-def run(actor: Actor, project: str, kind: str, work: Work) -> Any:
+def run(actor: Actor, project: str | None, kind: str, work: Work) -> Any:
     """Start it, and wait for its result."""
     return wait(actor, project, kind, start(actor, project, kind, work))
 
 
-def wait(actor: Actor, project: str, kind: str, job: int) -> Any:
+def wait(actor: Actor, project: str | None, kind: str, job: int) -> Any:
     while (found := latest(actor, project, kind, job)) and found.state is JobState.RUNNING:
         time.sleep(0.05)
-    assert found is not None
-    if found.state is JobState.FAILED:
-        raise BadInput(found.result)
+    # Deleting a project or removing a name may take a result away.
+    if found is None or found.state is JobState.FAILED:
+        raise BadInput(found.result if found else STOPPED)
     return found.result
 
 

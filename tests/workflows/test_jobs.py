@@ -1,3 +1,4 @@
+import logging
 import os
 from functools import partial
 
@@ -7,6 +8,7 @@ from annotation.core.errors import BadInput, Forbidden
 from annotation.core.records import Mapping, Source
 from annotation.workflows import jobs
 from annotation.workflows.imports import importing
+from annotation.workflows.keeping import deleting, doctor
 from db import jobs as stored_jobs
 from tests.support import write_lines
 
@@ -55,3 +57,19 @@ def test_a_job_that_died_with_the_server_is_failed_once_it_has_been_silent(make_
     assert jobs.latest(owner, "p", "import").state == "running"
     wait(3)
     assert jobs.latest(owner, "p", "import").state == "failed"
+
+
+def test_the_check_of_the_workspace_belongs_to_no_project(make_project, visitor, owner, caplog):
+    make_project()
+    with caplog.at_level(logging.INFO, jobs.log.name):
+        assert doctor.examine_in_a_job(visitor("A", "admin")) == []
+    assert "doctor in the workspace, for 'A'" in caplog.text
+    assert (jobs.latest(owner, "p", "doctor"), jobs.latest(owner, None, "doctor").state) == (None, "done")
+    of_one_project = visitor("B", "admin", ["p"])
+    with pytest.raises(Forbidden):
+        doctor.examine_in_a_job(of_one_project)
+    with pytest.raises(Forbidden):
+        jobs.latest(of_one_project, None, "doctor")
+    deleting.delete(owner, "p", "p")
+    deleting.remove_deleted(owner.workspace)
+    assert jobs.latest(owner, None, "doctor") is None

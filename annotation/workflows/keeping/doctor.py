@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from functools import partial
 
 from annotation.core.errors import MOST_LISTED
-from annotation.workflows import jobs, projects
-from annotation.workflows.access import Actor, require_admin
+from annotation.workflows import jobs
+from annotation.workflows.access import Actor
 from annotation.workflows.workspace import examine
 
 
@@ -16,12 +16,7 @@ class Findings:
 
 def examine_in_a_job(actor: Actor) -> list[str]:
     """The first faults. Deriving every state in the server's own process would slow everybody's answers."""
-    with actor.workspace.read() as db:
-        require_admin(db, actor)
-    if not (seats := projects.seats(actor)):
-        return _findings(actor).faults
-    # A job is filed under a project, and any will do.
-    found = jobs.run(actor, seats[0].project.name, "doctor", jobs.Work(partial(_findings, actor)))
+    found = jobs.run(actor, None, "doctor", jobs.Work(partial(_findings, actor)))
     return Findings(**found).faults
 
 
