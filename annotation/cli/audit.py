@@ -27,7 +27,7 @@ def audit(
     ] = None,
     what: Annotated[
         Literal["changes", "labels", "adjudications"] | None,
-        typer.Option(help="Default: changes, or with --item labels."),
+        typer.Option(help="Default: changes, or with --item both kinds of answer."),
     ] = None,
     person: Annotated[str | None, typer.Option(metavar="NAME", help="By them, or about them.")] = None,
     item: Annotated[str | None, typer.Option(metavar="ID", help="The answers on one item.")] = None,
@@ -36,7 +36,7 @@ def audit(
         datetime | None, typer.Option(formats=["%Y-%m-%d", "%Y-%m-%dT%H:%M"], help="In UTC.")
     ] = None,
     before: Annotated[
-        int | None, typer.Option(metavar="SEQ", min=0, max=2**62, help="For the next page.")
+        int | None, typer.Option(metavar="N", min=0, max=2**62, help="For the next page.")
     ] = None,
     limit: Annotated[int, typer.Option(help="How many entries.")] = 50,
     as_json: AsJson = False,
@@ -45,8 +45,8 @@ def audit(
     from annotation.workflows.keeping import trail
 
     start = since.replace(tzinfo=UTC).timestamp() if since else None
-    what = what or ("changes" if item is None else "labels")
-    page = trail.page(owner(), trail.Filter(project, what, person, item, action, start, before, limit))
+    shown: trail.What = what or ("changes" if item is None else "history")
+    page = trail.page(owner(), trail.Filter(project, shown, person, item, action, start, before, limit))
     if as_json:
         print_json(page)
     elif page.entries:

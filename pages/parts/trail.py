@@ -11,12 +11,16 @@ from pages.parts.context import Context
 from pages.parts.figures import table
 from pages.parts.text import messages
 
-_KINDS: list[What] = ["changes", "labels", "adjudications"]
+_KINDS: dict[What, str] = {"changes": "Changes", "labels": "Labels", "adjudications": "Adjudications"}
+_KINDS_IN_A_PROJECT: dict[What, str] = _KINDS | {"history": "One item"}
 
 
 def trail_table(context: Context, project: str | None) -> None:
     """Without a project, that of the whole workspace."""
     asked = _filters(context, project)
+    if asked.what == "history" and asked.item is None:
+        st.info("Enter an item's id to see its labels and adjudications together.")
+        return
     # Where each page so far began. Another filter starts again at the newest entry.
     if st.session_state.get("trail-filter") != asked:
         st.session_state["trail-filter"], st.session_state["trail-pages"] = asked, [None]
@@ -41,8 +45,9 @@ def trail_table(context: Context, project: str | None) -> None:
 
 def _filters(context: Context, project: str | None) -> Filter:
     with st.container(horizontal=True, vertical_alignment="bottom"):
+        kinds = _KINDS_IN_A_PROJECT if project else _KINDS
         what = st.segmented_control(
-            "Show", _KINDS, default="changes", required=True, format_func=str.capitalize
+            "Show", list(kinds), default="changes", required=True, format_func=kinds.__getitem__
         )
         person = st.selectbox("Person", trail.names(context.actor, project), None, placeholder="Anybody")
         if what == "changes":
@@ -50,6 +55,8 @@ def _filters(context: Context, project: str | None) -> Filter:
             return Filter(
                 project, what, person, action=st.selectbox("Action", actions, None, placeholder="Any")
             )
-        item = st.text_input("Item", placeholder="Any id") if project else ""
+        item = (
+            st.text_input("Item", placeholder="Its id" if what == "history" else "Any id") if project else ""
+        )
     st.caption("Once you have seen other people's answers on an item, you can no longer label it blind.")
     return Filter(project, what, person, item or None)

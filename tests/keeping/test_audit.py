@@ -126,8 +126,28 @@ def test_pages_follow_on_without_gap_or_repeat(goldlabel, entries, what):
     assert len(found) > 14
 
 
+def test_an_item_shows_its_labels_and_adjudications_in_order_and_by_pages(goldlabel, entries):
+    goldlabel("unarchive", "pilot")
+    goldlabel("label", "pilot", "007", "yes", "--as", "B")
+    goldlabel("adjudicate", "pilot", "007", "no", "--as", "C")
+    whole = entries("pilot", "--item", "007")
+    assert [(entry["action"], entry["by"]) for entry in whole] == [
+        ("adjudication", "C"),
+        ("label", "B"),
+        ("adjudication", None),
+        ("label", "B"),
+        ("label", "A"),
+    ]
+    assert entries("pilot", "--item", "007", "--what", "adjudications") == [whole[0], whole[2]]
+    asked = ["audit", "pilot", "--item", "007", "--limit", 3, "--json"]
+    first = goldlabel(*asked).json
+    goldlabel("label", "pilot", "007", "no", "--as", "A")
+    second = goldlabel(*asked, "--before", first["next"]).json
+    assert (first["entries"] + second["entries"], second["next"]) == (whole, None)
+
+
 def test_answers_are_shown_by_item_and_by_person(entries):
-    second, first = entries("agents", "--item", "i8")
+    second, first = entries("agents", "--item", "i8", "--what", "labels")
     assert (first["by"], second["by"], first["details"]["flagged"]) == ("A", "B", True)
     assert first["details"]["note"] == "Is a picture enough?"
     own = entries("agents", "--what", "labels", "--person", "A")
@@ -153,6 +173,7 @@ def test_whoever_saw_labels_in_the_trail_is_not_given_those_items(make_project, 
     ("options", "cause"),
     [
         (["--item", "i0"], "Name its project"),
+        (["agents", "--item", "i0", "--what", "changes"], "Leave out --what"),
         (["--action", "imprt"], "Did you mean 'import'"),
         (["--what", "labels", "--action", "import"], "Only changes"),
         (["--limit", "0"], "from 1"),

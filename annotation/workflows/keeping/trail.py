@@ -1,5 +1,6 @@
 """Reading the audit trail, a page at a time."""
 
+import heapq
 from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
@@ -13,7 +14,8 @@ from db import audit, labels, people, projects
 from db.audit import Wanted
 from db.connection import Db
 
-What = Literal["changes", "labels", "adjudications"]
+# `history` is one item's labels and adjudications together.
+What = Literal["changes", "labels", "adjudications", "history"]
 ACTIONS: tuple[str, ...] = get_args(Action)
 SUBJECTS = tuple(dict.fromkeys(action.partition(".")[0] for action in ACTIONS))
 PAGE = 50
@@ -41,16 +43,24 @@ class Page:
     next: int | None
 
 
+@dataclass(frozen=True)
+class _Row:
+    """`place` is what `before` counts in. A change has no task."""
+
+    place: int
+    task: Task | None
+    entry: Entry
+
+
 def page(actor: Actor, asked: Filter) -> Page:
     """An admin who looks at labels here has seen them, and is no longer blind on those items."""
     with actor.workspace.read() as db:
         wanted = _wanted(db, actor, asked)
-        task = _TASKS.get(asked.what)
-        found = audit.answers(db, task, wanted) if task else audit.entries(db, wanted)
-    entries = found[: asked.limit]
-    if task:
-        _note_sightings(actor, task, entries)
-    return Page(entries, entries[-1].seq if len(found) > asked.limit else None)
+        found = _history(db, wanted) if asked.what == "history" else _rows(db, _TASKS.get(asked.what), wanted)
+    shown = found[: asked.limit]
+    for task in Task:
+        _note_sightings(actor, task, [row.entry for row in shown if row.task is task])
+    return Page([row.entry for row in shown], shown[-1].place if len(found) > asked.limit else None)
 
 
 def names(actor: Actor, project: str | None) -> list[str]:
@@ -58,6 +68,21 @@ def names(actor: Actor, project: str | None) -> list[str]:
     with actor.workspace.read() as db:
         _wanted(db, actor, Filter(project))
         return [person.name for person in people.everyone(db)]
+
+
+def _rows(db: Db, task: Task | None, wanted: Wanted) -> list[_Row]:
+    entries = audit.answers(db, task, wanted) if task else audit.entries(db, wanted)
+    return [_Row(entry.seq, task, entry) for entry in entries]
+
+
+def _history(db: Db, wanted: Wanted) -> list[_Row]:
+    """Labels and adjudications are numbered apart, so places count from the item's first answer."""
+    everything = replace(wanted, before=None, limit=MOST)
+    # An import's final label has the same time as its labels, and comes after them.
+    both = [_rows(db, task, everything) for task in (Task.ADJUDICATE, Task.LABEL)]
+    merged = list(heapq.merge(*both, key=lambda row: row.entry.at, reverse=True))
+    placed = [replace(row, place=len(merged) - newer) for newer, row in enumerate(merged)]
+    return [row for row in placed if wanted.before is None or row.place < wanted.before]
 
 
 def _note_sightings(actor: Actor, task: Task, entries: list[Entry]) -> None:
@@ -94,9 +119,13 @@ def _deleted(db: Db, actor: Actor, name: str) -> int | None:
 def _check(asked: Filter, wanted: Wanted) -> None:
     if not 1 <= asked.limit <= MOST:
         raise BadInput(f"The limit is {asked.limit:,}; it must be from 1 to {MOST:,}.")
-    if asked.item is not None and (asked.what == "changes" or wanted.item is None):
-        raise BadInput("An item has labels and adjudications. Name its project, and ask for one of those.")
+    if asked.item is not None and wanted.item is None:
+        raise BadInput("An item's id holds within a project. Name its project.")
+    if asked.item is not None and asked.what == "changes":
+        raise BadInput("An item has labels and adjudications, and no changes. Leave out --what to see both.")
+    if asked.item is None and asked.what == "history":
+        raise BadInput("Name the item whose history you want.")
     if asked.action is not None and asked.what != "changes":
-        raise BadInput(f"Only changes have an action. Leave it out to see {asked.what}.")
+        raise BadInput(f"Only changes have an action. Leave it out to see the {asked.what}.")
     if asked.action is not None and asked.action not in (*ACTIONS, *SUBJECTS):
         raise NotFound(f"There is no action {asked.action!r}. {choices(asked.action, (*SUBJECTS, *ACTIONS))}")
