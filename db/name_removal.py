@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import lru_cache
 from itertools import count
 
 from annotation.core.audit import PATH_DETAILS
@@ -20,18 +21,25 @@ _FREE_TEXT = {
     "rubrics": ("rubrics", "body"),
     "projects": ("projects", "name || ' ' || settings"),
 }
+# Where a name of one letter is an English word instead. The article has a capital only to open a sentence.
+_ORDINARY_USES = {
+    "a": re.compile(r"""(?:(?:^|[\n.!?:"“(*#-]) *A|\ba)\s+(?!(?:and|or|is|was|has)\b)(?=[\w"'“*$])"""),
+    "i": re.compile(r"\b[Ii](?=['’]\w|\s+[a-z]|\.e\.)"),
+}
 
 
+@lru_cache(1)
 def _as_a_word(name: str) -> re.Pattern[str]:
     """In any letter case, and as a file's name would write it: `Rater One` is in `rater_one.csv`."""
     parts = r"[\s_.-]*".join(map(re.escape, re.findall(r"[^\s_.-]+", name) or [name]))
     return re.compile(rf"(?<![^\W_]){parts}(?![^\W_])", re.IGNORECASE)
 
 
-def remove(db: Db, person: Person, now: float) -> str:
-    """Returns the pseudonym. The caller has permitted erasing."""
+def remove(db: Db, person: Person, now: float, pseudonym: str | None = None) -> str:
+    """Returns the pseudonym: the one given, unless it is taken. The caller has permitted erasing."""
     taken = set(people.names(db).values())
-    pseudonym = next(name for number in count(1) if (name := f"{REMOVED}{number}") not in taken)
+    if pseudonym is None or pseudonym in taken:
+        pseudonym = next(name for number in count(1) if (name := f"{REMOVED}{number}") not in taken)
     db.execute("UPDATE people SET name = ?, import_id = NULL WHERE id = ?", [pseudonym, person.id])
     db.execute(
         "INSERT INTO removed_names VALUES (?, ?, ?)", [person.id, people.name_digest(db, person.name), now]
@@ -55,7 +63,7 @@ def remove(db: Db, person: Person, now: float) -> str:
             db.execute("UPDATE audit SET details = ? WHERE seq = ?", [to_json(cleaned), seq])
     # A job's result is only a message to whoever started it, and may quote files, columns and rows.
     for job, stage, result in db.execute("SELECT id, stage, coalesce(result, 'null') FROM jobs").fetchall():
-        if word.search(f"{stage} {_unescaped(result)}"):
+        if _stands_in(f"{stage} {result}", person.name):
             db.execute("UPDATE jobs SET stage = '' WHERE id = ?", [job])
             db.execute("DELETE FROM jobs WHERE id = ? AND state != 'running'", [job])
     return pseudonym
@@ -67,16 +75,22 @@ def is_removed(db: Db, person: int) -> bool:
 
 def mentions(db: Db, name: str) -> dict[str, int]:
     """How many rows of each kind of free text still have the name."""
-    word = _as_a_word(name)
     # SQLite folds the case of ASCII letters only; a run of those spares nearly every row the pattern.
     clue = max(re.findall(r"[a-z0-9]+", name, re.IGNORECASE | re.ASCII), key=len, default="")
     found = {}
     for kind, (table, text) in _FREE_TEXT.items():
         rows = db.execute(f"SELECT {text} FROM {table} WHERE {text} LIKE ?", [f"%{clue}%"])
-        found[kind] = sum(bool(word.search(_unescaped(row[0]))) for row in rows)
+        found[kind] = sum(_stands_in(row[0], name) for row in rows)
     return {kind: number for kind, number in found.items() if number}
+
+
+def _stands_in(stored: str, name: str) -> bool:
+    text = _unescaped(stored)
+    if ordinary := _ORDINARY_USES.get(name.casefold()):
+        text = ordinary.sub(" ", text)
+    return bool(_as_a_word(name).search(text))
 
 
 def _unescaped(stored: str) -> str:
     """Enough of JSON's escapes undone that a name at the start of a line is a word of its own."""
-    return re.sub(r"\\([nrt])|\\(.)", lambda found: found[2] or " ", stored)
+    return re.sub(r"\\([nrt])|\\(.)", lambda found: found[2] or "\n", stored)

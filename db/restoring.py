@@ -4,10 +4,11 @@ import os
 import shutil
 import sqlite3
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 from annotation.core.errors import BadInput, StorageError
 from db import files
@@ -18,6 +19,7 @@ _SHARED_FIRST, _SHARED_SIZE = 0x40000002, 510
 # Without the replaced file, nobody knows how many numbers were given out after the backup.
 _UNKNOWN_IDS, _UNKNOWN_SEQS = 100_000, 1_000_000_000
 _IN_USE = "{} is open in a server or another command. Stop that first; nothing was changed."
+Found = TypeVar("Found")
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,8 @@ class Later:
     leases: list[tuple[str, int, str, str]]
     counters: dict[str, int]
     last_seq: int
+    # The people whose name was removed, oldest first, and what they are called.
+    pseudonyms: dict[int, str]
     # The trail's entries since the backup: action, project, and whom it is about.
     changes: list[tuple[str, int | None, int | None]]
 
@@ -104,40 +108,41 @@ def working_copy(backup: Path, path: Path) -> Iterator[Path]:
 
 def is_another_in_use(db: Db, path: Path) -> bool:
     """Whether that file is another workspace than `db`, and has projects."""
-    if not path.is_file() or path.stat().st_size <= 1:
-        return False
-    with suppress(sqlite3.Error), closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as old:
-        return files.identity(old) != files.identity(db) and bool(
-            scalar(old, "SELECT count(*) FROM projects")
-        )
-    return False
+    sql = "SELECT 1 FROM projects"
+    return bool(_ask(path, lambda old: files.identity(old) != files.identity(db) and scalar(old, sql)))
 
 
 def later_than(db: Db, path: Path) -> Later | None:
-    """None if that file is missing, unreadable, or another workspace than `db`. It is left as it is."""
-    # Beside an empty file, SQLite would delete the log.
-    if not path.is_file() or path.stat().st_size <= 1:
-        return None
+    """None if that file is missing, unreadable, or another workspace than `db`."""
     since = scalar(db, "SELECT coalesce(max(created_at), 0) FROM audit")
-    try:
-        with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as old:
-            return _later(old, since) if files.identity(old) == files.identity(db) else None
-    except sqlite3.Error:
-        return None
+    return _ask(path, lambda old: _later(old, since) if files.identity(old) == files.identity(db) else None)
+
+
+def _ask(path: Path, question: Callable[[Db], Found]) -> Found | None:
+    """Of the file that is being replaced, which is left as it is. None if it is missing or unreadable."""
+    # Beside an empty file, SQLite would delete the log.
+    if path.is_file() and path.stat().st_size > 1:
+        with suppress(sqlite3.Error), closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as old:
+            return question(old)
+    return None
+
+
+def _last_seq(db: Db) -> int:
+    return int(scalar(db, "SELECT max(last_seq, (SELECT coalesce(max(seq), 0) FROM labels)) FROM workspace"))
 
 
 def _later(old: Db, since: float) -> Later:
     links = "SELECT token_hash FROM links WHERE NOT revoked"
     leases = """SELECT i.key, l.person, l.task, l.purpose FROM leases l JOIN items i ON i.pk = l.item
                 WHERE l.expires_at > 0"""
+    removed = "SELECT id, name FROM removed_names JOIN people ON id = person ORDER BY removed_at"
     return Later(
         links=[row[0] for row in old.execute(links)],
         sign_ins=[row[0] for row in old.execute("SELECT token_hash FROM sign_ins")],
         leases=old.execute(leases).fetchall(),
         counters=dict(old.execute("SELECT name, seq FROM sqlite_sequence")),
-        last_seq=scalar(
-            old, "SELECT max(last_seq, (SELECT coalesce(max(seq), 0) FROM labels)) FROM workspace"
-        ),
+        last_seq=_last_seq(old),
+        pseudonyms=dict(old.execute(removed)),
         changes=old.execute(
             "SELECT action, project, about FROM audit WHERE created_at > ?", [since]
         ).fetchall(),
@@ -162,7 +167,7 @@ def carry_over(db: Db, later: Later | None) -> None:
         own = scalar(db, "DELETE FROM sqlite_sequence WHERE name = ? RETURNING seq", table) or 0
         used = max(own, later.counters.get(table, 0)) if later else own + _UNKNOWN_IDS
         db.execute("INSERT INTO sqlite_sequence VALUES (?, ?)", [table, used])
-    own = scalar(db, "SELECT max(last_seq, (SELECT coalesce(max(seq), 0) FROM labels)) FROM workspace")
+    own = _last_seq(db)
     db.execute(
         "UPDATE workspace SET last_seq = ?", [max(own, later.last_seq) if later else own + _UNKNOWN_SEQS]
     )

@@ -79,6 +79,25 @@ def test_free_text_is_left_and_counted(goldlabel):
     assert "(labels: 1)" in goldlabel("user", "remove-name", "r1", "--confirm", "r1").stderr
 
 
+@pytest.mark.parametrize(
+    ("name", "ordinary", "naming"),
+    [
+        (
+            "A",
+            ["A model refused.", "It is a joke. A bad one:\nA pun."],
+            ["Ask A about it.", "A and B differ."],
+        ),
+        ("I", ["I think that I'm right, i.e. it refused."], ["Ask H or I.", "I: see above."]),
+    ],
+)
+def test_an_english_word_is_no_mention_of_a_name_of_one_letter(goldlabel, name, ordinary, naming):
+    goldlabel("user", "add", "I")
+    for note in ordinary + naming:
+        goldlabel("label", "agents", "i9", "benign", "--note", note, "--as", "B")
+    removed = goldlabel("user", "remove-name", name, "--confirm", name, "--json").json
+    assert removed["mentions"] == {"labels": len(naming)}
+
+
 def test_it_needs_a_workspace_admin_and_the_name_typed(people, visitor, goldlabel):
     with pytest.raises(Forbidden):
         names.remove_name(visitor("r3", "admin", ["agents"]), "A", "A")

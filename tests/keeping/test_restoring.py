@@ -8,7 +8,6 @@ import pytest
 from annotation.core.errors import SignedOut
 from annotation.core.label import Task
 from annotation.workflows import sign_in
-from annotation.workflows.keeping.restoring import COUNTED_TWICE
 from db import files
 from tests.support import Server
 from tests.workflows.tab import Tab
@@ -58,13 +57,42 @@ def test_what_was_ended_since_stays_ended_or_is_named(goldlabel, restore, people
     goldlabel("delete", "pilot", "--confirm", "pilot")
     notes = restore().json["warnings"]
     assert notes[1:] == [
-        f"The removed name 'r1' is back. {COUNTED_TWICE}",
         "The deleted project 'pilot' is back.",
+        "The name of 'removed-2' was removed after the backup, and stays removed.",
     ]
     assert sign_in.signed_in(people["B"]).name == "B"
     for name in "AC":
         with pytest.raises(SignedOut):
             sign_in.signed_in(people[name])
+
+
+def test_a_name_removed_since_stays_removed_and_their_labels_come_over_once(
+    goldlabel, restore, labels, workspace
+):
+    name = "Rater Zq7"
+    goldlabel("user", "add", name)
+    goldlabel("label", "agents", "i0", "benign", "--as", name)
+    goldlabel("backup", "copy.db")
+    before = labels()
+    # Somebody whom the backup does not know takes the first free pseudonym.
+    goldlabel("user", "add", "r9")
+    goldlabel("label", "agents", "i1", "benign", "--as", name)
+    for one in ("r9", name):
+        goldlabel("user", "remove-name", one, "--confirm", one)
+    kept = restore().json["kept_as"]
+    assert name.encode() not in workspace.path.read_bytes()
+    goldlabel("--db", kept, "export", "agents", "--what", "labels", "-o", "later.jsonl")
+    assert goldlabel("import", "agents", "later.jsonl", "--json").json["labels"] == 1
+    assert (labels(), goldlabel("doctor").status) == (before + 1, 0)
+    assert "Invite them anew" in goldlabel("user", "activate", "removed-3", status=2).stderr
+
+
+def test_a_pseudonym_that_is_somebody_else_in_the_backup_is_named(goldlabel, restore):
+    goldlabel("--db", "copy.db", "user", "remove-name", "A", "--confirm", "A")
+    goldlabel("user", "remove-name", "B", "--confirm", "B")
+    assert "calls them 'removed-2', which here is somebody else. Change that to 'removed-3'" in "".join(
+        restore().json["warnings"]
+    )
 
 
 def test_an_outbox_is_stored_afterwards_and_never_passes_to_somebody_else(

@@ -42,6 +42,15 @@ def _named(db: Db, actor: Actor, name: str) -> Person:
     return person
 
 
+def replace_name(db: Db, actor: Actor | None, person: Person, pseudonym: str | None = None) -> str:
+    """Returns the pseudonym."""
+    with erasing.permitted(db):
+        end_access(db, person)
+        pseudonym = name_removal.remove(db, person, time.time(), pseudonym)
+    audit.record_by(db, actor, "person.remove-name", person.id)
+    return pseudonym
+
+
 def remove_name(actor: Actor, name: str, confirmation: str) -> Removed:
     workspace = actor.workspace
     with workspace.read() as db:
@@ -51,11 +60,9 @@ def remove_name(actor: Actor, name: str, confirmation: str) -> Removed:
     # An import or a release that is under way has the name in hand, and would store it afterwards.
     with files.bulk_turn(workspace):
         discard_unfinished(workspace)
-        with workspace.write() as db, erasing.permitted(db):
+        with workspace.write() as db:
             person = _named(db, actor, name)
-            end_access(db, person)
-            pseudonym = name_removal.remove(db, person, time.time())
-            audit.record_by(db, actor, "person.remove-name", person.id)
+            pseudonym = replace_name(db, actor, person)
     # The exports that wait to be downloaded carry names.
     downloads.remove_all(workspace)
     warnings = [ELSEWHERE, *([] if erasing.empty_log(workspace) else [LOG_NOT_EMPTIED])]

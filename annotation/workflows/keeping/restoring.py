@@ -8,16 +8,14 @@ from pathlib import Path
 from annotation.core.errors import BadInput, NotFound, StorageError
 from annotation.core.wording import counted, file_stamp
 from annotation.workflows.keeping import audit
-from db import files, people, projects, restoring, soundness
+from annotation.workflows.keeping.names import replace_name
+from db import files, name_removal, people, projects, restoring, soundness
 from db.connection import Db, Workspace
 from db.restoring import Later
 
 ALL_SIGNED_OUT = (
     "Every link and sign-in is revoked, since the backup cannot know which had been. "
     "`goldlabel user link NAME` makes a new one. Check the roles, too."
-)
-COUNTED_TWICE = (
-    "Import no labels of theirs from the replaced file: under the pseudonym they would count twice."
 )
 
 
@@ -50,11 +48,11 @@ def restore(backup: Path, path: Path) -> Restored:
                 )
             later = restoring.later_than(db, path)
             restoring.carry_over(db, later)
-            warnings = _undone(db, later) if later else [ALL_SIGNED_OUT]
             kept_as = restoring.name_for_keeping(path, file_stamp(time.time()))
             audit.record_by(
                 db, None, "workspace.restore", file=backup.name, kept_as=kept_as.name if kept_as else ""
             )
+            warnings = _undone(db, later) + _remove_names_again(db, later) if later else [ALL_SIGNED_OUT]
         restoring.swap(copy, path, kept_as)
     return Restored(str(path), str(kept_as) if kept_as else None, warnings)
 
@@ -74,17 +72,31 @@ def _checked(copy: Path, backup: Path) -> Workspace:
     return workspace
 
 
+def _remove_names_again(db: Db, later: Later) -> list[str]:
+    """The replaced file's labels carry the pseudonyms. Imported beside the names, they would count twice."""
+    warnings, known = [], people.names(db)
+    for person, called in later.pseudonyms.items():
+        if person in known and not name_removal.is_removed(db, person):
+            pseudonym = replace_name(db, None, people.by_id(db, person), called)
+            warnings.append(f"The name of {pseudonym!r} was removed after the backup, and stays removed.")
+            if pseudonym != called:
+                warnings.append(
+                    f"The replaced file calls them {called!r}, which here is somebody else. "
+                    f"Change that to {pseudonym!r} in any labels that you bring over."
+                )
+    return warnings
+
+
 def _undone(db: Db, later: Later) -> list[str]:
-    changes = [one for one in later.changes if not one[0].startswith(("export.", "workspace."))]
+    not_undone = ("export.", "workspace.", "person.remove-name")
+    changes = [one for one in later.changes if not one[0].startswith(not_undone)]
     known = {project.id: project.name for project in projects.every_project(db)}
-    names = people.names(db)
+    names = {person: name for person, name in people.names(db).items() if person not in later.pseudonyms}
     others = counted(len(changes), "other change")
     warnings = [f"Undone: all labels and adjudications since the backup, and {others}."]
     for action, project, about in changes:
         if action == "project.delete" and project in known:
             warnings.append(f"The deleted project {known[project]!r} is back.")
-        elif action == "person.remove-name" and about in names:
-            warnings.append(f"The removed name {names[about]!r} is back. {COUNTED_TWICE}")
         elif action in ("person.role", "person.deactivate") and about in names:
             warnings.append(f"{names[about]!r} has the rights that they had at the backup.")
     return list(dict.fromkeys(warnings))
