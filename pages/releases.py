@@ -16,7 +16,7 @@ from annotation.workflows.exports import releases, releasing, verifying
 from annotation.workflows.exports.verifying import Check
 from annotation.workflows.projects import Status
 from pages.parts.context import Context
-from pages.parts.downloads import file_name
+from pages.parts.downloads import file_name, small_download
 from pages.parts.exports import export_button
 from pages.parts.figures import table
 from pages.parts.frame import empty, heading
@@ -128,7 +128,7 @@ def _summary(context: Context, release: Release) -> bool:
 def _card(context: Context, release: Release, names: bool) -> None:
     card = releases.card(context.actor, context.name, release.name, names=names)
     name = file_name(context.name, release.name, "card.md")
-    st.download_button("Save as Markdown", card, name, "text/markdown", on_click="ignore")
+    small_download(context, "Save as Markdown", name, lambda: card)
     # Streamlit's own Markdown would rewrite users' text, escaped or not.
     parser = MarkdownIt("commonmark", {"html": False}).enable("table")
     tokens = parser.parse(card)

@@ -1,4 +1,4 @@
-"""A button for a file of any size: a job writes it to the disk, and the browser fetches it from there."""
+"""Download buttons. A file that may be large is written to the disk by a job, and fetched from there."""
 
 import re
 from collections.abc import Callable
@@ -14,6 +14,7 @@ from annotation.workflows.exports.downloads import DOWNLOAD_PATH, Ticket
 from annotation.workflows.jobs import JobState
 from pages.parts.context import Context
 from pages.parts.text import literal, messages
+from pages.server import media
 from pages.server.site import site
 
 # The link follows itself once, however often the page is drawn.
@@ -35,6 +36,20 @@ _link = st.components.v2.component(
 
 def file_name(*parts: str | None) -> str:
     return re.sub(r"[^\w.-]+", "-", "-".join(filter(None, parts)))
+
+
+def small_download(
+    context: Context, label: str, name: str, make: Callable[[], str | bytes], **options: Any
+) -> None:
+    """`make` runs at the click, and the server holds its result. `options` are `st.download_button`'s."""
+    project = context.project.id
+
+    def content() -> bytes:
+        made = make()
+        return media.offer(project, made.encode() if isinstance(made, str) else made)
+
+    # A download, never a page of this site.
+    st.download_button(label, content, name, "application/octet-stream", on_click="ignore", **options)
 
 
 class Download:

@@ -13,7 +13,7 @@ from annotation.workflows import browsing, projects
 from annotation.workflows.browsing import PAGE
 from annotation.workflows.reports import findings_output
 from pages.parts.context import Context
-from pages.parts.downloads import file_name
+from pages.parts.downloads import file_name, small_download
 from pages.parts.exhibits import draw_plot
 from pages.parts.figures import table
 from pages.parts.items import item_list
@@ -103,9 +103,7 @@ def _downloads(context: Context, findings: Findings, sheet: Sheet) -> None:
         files["Chart (SVG)"] = ".svg", partial(_svg, sheet)
     with st.container(horizontal=True):
         for label, (ending, data) in files.items():
-            # A download, never a page of this site.
-            kind, icon = "application/octet-stream", ":material/download:"
-            st.download_button(label, data, stem + ending, kind, icon=icon, on_click="ignore")
+            small_download(context, label, stem + ending, data, icon=":material/download:")
 
 
 def _svg(sheet: Sheet) -> bytes:

@@ -1,5 +1,6 @@
 """A project's rendered images, an instruction at a time."""
 
+from base64 import b64encode
 from functools import partial
 
 import streamlit as st
@@ -33,5 +34,11 @@ def gallery(context: Context, rendered: Rendered | None) -> None:
     with st.container(horizontal=True):
         for one in shown:
             with st.container(width=_WIDTH + 32, border=True, gap=None):
-                st.image(one.image, literal(one.perturbation), width="stretch")
+                st.image(_inline(one.image), literal(one.perturbation), width="stretch")
     st.caption(literal(" ".join([*rendered.warnings, "Rendering again replaces these images."])))
+
+
+def _inline(image: bytes) -> str:
+    """Given bytes, Streamlit would serve them at an address of their own, which the gate refuses."""
+    kind = "png" if image.startswith(b"\x89PNG") else "jpeg"
+    return f"data:image/{kind};base64,{b64encode(image).decode()}"

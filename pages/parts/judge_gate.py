@@ -12,8 +12,9 @@ from annotation.workflows.judge_checks.judge_document import judge_document
 from annotation.workflows.judge_checks.judge_exhibits import ABOUT_GATE, gate_table
 from annotation.workflows.judge_checks.judge_gate import Limits, check_judge
 from pages.parts.context import Context
-from pages.parts.downloads import file_name
+from pages.parts.downloads import file_name, small_download
 from pages.parts.exhibits import draw_table
+from pages.parts.figures import as_share
 from pages.parts.text import literal
 
 
@@ -22,15 +23,13 @@ def gate_and_report(context: Context, name: str, against: Against, by: Sequence[
     st.caption(ABOUT_GATE)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         limits = Limits(_limit(context, "miss rate"), _limit(context, "false-alarm rate"))
-        st.download_button(
+        small_download(
+            context,
             "Download the report",
-            partial(judge_document, context.actor, context.name, name, against, limits, by),
             file_name(context.name, name) + ".html",
-            # A download, never a page of this site.
-            "application/octet-stream",
+            partial(judge_document, context.actor, context.name, name, against, limits, by),
             help="One HTML file, with the choices made on this page. It holds ids, and no item's text.",
             icon=":material/download:",
-            on_click="ignore",
         )
     if not limits:
         return
@@ -48,7 +47,7 @@ def _limit(context: Context, rate: str) -> float | None:
     percent = st.number_input(
         f"Highest {rate}, in %", 0.0, 100.0, None, 1.0, "%g", context.key(rate), placeholder="None", width=220
     )
-    return None if percent is None else round(percent / 100, 12)
+    return None if percent is None else as_share(percent)
 
 
 def gate_command(project: Project, name: str, against: Against, limits: Limits) -> str:

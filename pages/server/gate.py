@@ -14,6 +14,7 @@ from annotation.core.people import Role
 from annotation.workflows import projects
 from annotation.workflows.access import Visitor
 from annotation.workflows.sign_in import LINK_PATH, signed_in
+from pages.server import media
 from pages.server.api import CALL_PATHS
 from pages.server.health import HEALTH_PATH
 from pages.server.replies import Bug, Misdirected, refusal, status_of
@@ -32,7 +33,7 @@ HEADERS = {
 _PUBLIC_FOLDERS = (LINK_PATH, "/demo/", "/static/", "/web/")
 _PUBLIC_PATHS = ("/signout", HEALTH_PATH, "/_stcore/health")
 # Downloads, uploads and server figures. Streamlit itself would serve them to anybody.
-_FOR_ADMINS = ("/media/", "/_stcore/metrics", "/_stcore/upload_file/")
+_FOR_ADMINS = (media.MEDIA_PATH, "/_stcore/metrics", "/_stcore/upload_file/")
 # Streamlit's own sign-in, its interface for agents, and other people's components.
 _UNUSED = ("/auth/", "/oauth2callback", "/_stcore/agent/", "/component/", "/_stcore/bidi-components/")
 # What is behind the gate might resolve these, and so reach another path than the one that was admitted.
@@ -70,7 +71,10 @@ class Gate:
         try:
             if path:
                 await _admit(connection, path)
-                await self._app(scope, receive, answer)
+                if path.startswith(media.MEDIA_PATH) and scope.get("method") != "OPTIONS":
+                    await media.serve(self._app, site().visitor(connection.cookies), scope, receive, answer)
+                else:
+                    await self._app(scope, receive, answer)
             else:
                 await _add_slash(connection)(scope, receive, answer)
         except ClientDisconnect:

@@ -17,6 +17,11 @@ def test_an_admin_archives_backs_up_removes_a_name_and_deletes(new_project, invi
 
     page.goto(f"/audit?project={name}")
     expect(page.locator("td", has_text="project.archive")).to_be_attached()
+    page.get_by_text("One item").click()
+    expect(page.get_by_text("Enter an item's id")).to_be_visible()
+    page.get_by_role("textbox", name="Item").fill("i0")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("There is no such entry.")).to_be_visible()
 
     page.goto("/workspace")
     page.get_by_role("button", name="Back up now").click()

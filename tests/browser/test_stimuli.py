@@ -29,6 +29,8 @@ def test_pairs_become_images_and_then_items(served, open_page, goldlabel):
     outcome = page.get_by_test_id("stAlert")
     expect(outcome).to_contain_text("Rendered 72 images of 6 pairs")
     expect(page.get_by_test_id("stImage")).to_have_count(6)
+    for image in page.get_by_test_id("stImage").locator("img").all():
+        assert image.evaluate("image => image.decode().then(() => image.naturalWidth)") > 0
     expect(page.get_by_text("backgrounds are drawn stand-ins.").last).to_be_visible()
     with page.expect_download() as download:
         page.get_by_role("button", name="Download all 72").click()
