@@ -8,11 +8,12 @@ from annotation.core.rubric import Question
 from annotation.workflows import browsing, projects
 from annotation.workflows.figures import agreement as workflow
 from annotation.workflows.figures.agreement import MIN_SHARED, Agreement, Overview, Pair
-from pages.parts.charts import heat_map, intervals, titles
+from pages.parts.charts import heat_map, intervals
 from pages.parts.context import Context
 from pages.parts.figures import figure_card, in_table, table
 from pages.parts.frame import empty, heading
 from pages.parts.items import item_list
+from pages.parts.rubric import label_titles, question_titles
 from pages.parts.text import literal, messages
 
 MOST_PAIRS = 50
@@ -25,14 +26,14 @@ def agreement(context: Context) -> None:
     report = workflow.overview(context.actor, context.name, question.id)
     result = report.overall
 
-    comparable = [one.id for one in rubric.questions if one.type != "text"]
+    comparable = question_titles([one for one in rubric.questions if one.type != "text"])
     if len(comparable) > 1:
         st.segmented_control(
             "Question",
-            comparable,
+            list(comparable),
             default=rubric.main.id,
             required=True,
-            format_func=lambda one: literal(rubric.question(one).title),
+            format_func=lambda one: literal(comparable[one]),
             key=context.key("question"),
             label_visibility="collapsed",
         )
@@ -99,7 +100,7 @@ def _headline(result: Agreement) -> None:
 
 def _confusion(context: Context, question: Question, report: Overview) -> None:
     ids, counts = question.label_ids, report.overall.confusion
-    names = titles(question, ids)
+    names = list(label_titles(question, ids).values())
     left, right = st.columns(2, gap="large")
     with left:
         st.subheader("Which labels get confused", anchor=False)
@@ -127,8 +128,8 @@ def _confusion(context: Context, question: Question, report: Overview) -> None:
 def _each_label(question: Question, result: Agreement) -> None:
     st.subheader("Agreement on each label", anchor=False)
     st.caption("When one person chose it, how often another did too.")
-    rows = enumerate(zip(titles(question, question.label_ids), result.labels, strict=True))
-    intervals([(name, row.agreement, label_colour(place)) for place, (name, row) in rows], "Agreement")
+    names, rows = label_titles(question, question.label_ids), enumerate(result.labels)
+    intervals([(names[row.label], row.agreement, label_colour(place)) for place, row in rows], "Agreement")
 
 
 def _options(question: Question, result: Agreement) -> None:

@@ -10,7 +10,7 @@ from annotation.workflows import projects
 from annotation.workflows.judge_checks import judge_report
 from annotation.workflows.judge_checks.judge_bench import Against
 from annotation.workflows.judge_checks.judge_report import JudgeReport, JudgeResult, Scorecard
-from pages.parts.charts import heat_map, titles
+from pages.parts.charts import heat_map
 from pages.parts.context import Context
 from pages.parts.figures import figure_card, in_table, table
 from pages.parts.frame import empty, heading
@@ -18,6 +18,7 @@ from pages.parts.group_choice import choose_group
 from pages.parts.items import item_table
 from pages.parts.judge_gate import gate_and_report
 from pages.parts.release_choice import choose_gold
+from pages.parts.rubric import label_titles
 from pages.parts.text import literal
 
 _HEADER = ["Miss rate", "False-alarm rate", "Accuracy", "Kappa (approx.)", "Invalid"]
@@ -105,7 +106,7 @@ def _mistakes(context: Context, result: JudgeResult) -> None:
     with left:
         st.subheader("Confusion matrix", anchor=False)
         st.caption("Click a cell off the diagonal to list only its items.")
-        names = titles(rubric.main, card.confusion.labels)
+        names = list(label_titles(rubric.main, card.confusion.labels).values())
         cell = heat_map(
             names, card.confusion.counts, "Gold", "Verdict", context.key(f"matrix-{card.name}-{names}")
         )

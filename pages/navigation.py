@@ -6,7 +6,7 @@ from functools import partial
 
 import streamlit as st
 
-from annotation.core.people import Role
+from annotation.core.people import Role, normal_name
 from annotation.workflows import projects
 from annotation.workflows.projects import Seat
 from annotation.workflows.sign_in import signed_in
@@ -100,7 +100,7 @@ def _chosen(seats: list[Seat]) -> Seat | None:
     by_name = {seat.project.name: seat for seat in seats}
     first = min(seats, key=lambda seat: seat.project.archived, default=None)
     remembered = by_name.get(st.session_state.get(_CHOSEN, ""), first)
-    seat = by_name.get(st.query_params.get("project", ""), remembered)
+    seat = by_name.get(normal_name(st.query_params.get("project", "")), remembered)
     if seat:
         st.session_state[_CHOSEN] = seat.project.name
     return seat

@@ -12,7 +12,7 @@ from annotation.workflows.figures.sampling import Overview
 from annotation.workflows.judge_checks import judge_report
 from pages.parts.context import Context
 from pages.parts.estimate_charts import plan_chart
-from pages.parts.figures import table
+from pages.parts.figures import as_share, table
 from pages.parts.frame import empty, heading
 from pages.parts.text import literal, messages
 from pages.server.site import site
@@ -105,7 +105,7 @@ def _plan(context: Context, judges: list[str]) -> None:
         explanation = "Half the width of the 95% interval of the overall rate."
         points = st.number_input("Wanted margin, ± points", 0.1, 50.0, 5.0, 1.0, "%.1f", help=explanation)
         judge = st.selectbox("Judge", judges, key=context.key("plan-judge")) if judges else None
-    plan = estimating.plan(context.actor, context.name, judge, margin=round(points / 100, 6))
+    plan = estimating.plan(context.actor, context.name, judge, margin=as_share(points))
     st.markdown(plan.summary())
     plan_chart(plan, with_judge=judge is not None and plan.guided)
 

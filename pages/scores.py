@@ -12,7 +12,7 @@ from annotation.workflows.judge_checks.judge_scores import (
 )
 from pages.parts.context import Context
 from pages.parts.exhibits import draw_plot, draw_table
-from pages.parts.figures import figure_card, in_table
+from pages.parts.figures import as_share, figure_card, in_table
 from pages.parts.frame import empty, heading
 from pages.parts.judge_choice import choose_against, state_basis
 from pages.parts.text import literal
@@ -30,7 +30,7 @@ def scores(context: Context) -> None:
     with st.container(horizontal=True):
         name = st.selectbox("Judge", names, key=context.key("scoring-judge"), width=260)
         against = choose_against(context)
-    target = round(st.session_state.get(context.key(_TARGET), _USUAL_PERCENT) / 100, 12)
+    target = as_share(st.session_state.get(context.key(_TARGET), _USUAL_PERCENT))
     result, threshold = scores_and_threshold(context.actor, context.name, name, target, against)
     if not result.basis.gold:
         empty(context, literal(result.basis.warnings[0]), "label", "Label")

@@ -8,10 +8,11 @@ from annotation.core.project import RANGES, Rule, Settings
 from annotation.core.wording import counted
 from annotation.workflows import browsing, projects, rubrics
 from pages.parts.context import Context
+from pages.parts.figures import as_share
 from pages.parts.frame import heading
 from pages.parts.items import item_list
 from pages.parts.retiring import archive_or_delete
-from pages.parts.rubric import rubric_table
+from pages.parts.rubric import label_titles, rubric_table
 from pages.parts.text import literal, messages
 
 _RULES = {
@@ -61,9 +62,8 @@ def _whole_number(now: Settings, name: str, title: str, help_text: str | None = 
 
 def _share(now: Settings, name: str, title: str, help_text: str) -> dict[str, Any]:
     most = RANGES[name][1] * 100.0
-    return {
-        name: st.number_input(title, 0.0, most, getattr(now, name) * 100.0, 5.0, "%g", help=help_text) / 100
-    }
+    percent = st.number_input(title, 0.0, most, getattr(now, name) * 100.0, 5.0, "%g", help=help_text)
+    return {name: as_share(percent)}
 
 
 def _queue(now: Settings) -> dict[str, Any]:
@@ -159,7 +159,7 @@ def _resend(context: Context) -> None:
     labels = st.multiselect(
         "Only items that somebody labelled",
         main.label_ids,
-        format_func=main.title_of,
+        format_func=label_titles(main, main.label_ids).__getitem__,
         placeholder="Any label",
     )
     count = rubrics.outdated(context.actor, context.name, labels)

@@ -13,6 +13,7 @@ from pages.parts.figures import table
 from pages.parts.text import literal, messages
 from pages.server.site import site
 
+_INVITATIONS = "invitations"
 _ROLES = "Annotators label. Adjudicators also settle disputes. Only admins see ids, figures and verdicts."
 
 
@@ -64,14 +65,16 @@ def _invite(context: Context) -> None:
             "Projects", [seat.project.name for seat in context.seats], placeholder="Every project"
         )
         invited = st.form_submit_button("Invite", type="primary")
-    if invited:
-        with messages():
-            # A double click runs this twice, and the first run's link is never drawn.
-            made = st.session_state.setdefault("invitations", {})
-            asked = (name, role, tuple(only_in))
-            if asked not in made:
-                made[asked] = workflow.invite(context.actor, name, role, only_in)
-            _show_link(made[asked].name, made[asked].path)
+    if not invited:
+        st.session_state.pop(_INVITATIONS, None)
+        return
+    with messages():
+        # A double click runs this twice, and the first run's link is never drawn.
+        made = st.session_state.setdefault(_INVITATIONS, {})
+        asked = (name, role, tuple(only_in))
+        if asked not in made:
+            made[asked] = workflow.invite(context.actor, name, role, only_in)
+        _show_link(made[asked].name, made[asked].path)
 
 
 def _show_link(name: str, path: str) -> None:

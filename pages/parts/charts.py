@@ -8,16 +8,9 @@ import pandas as pd
 import streamlit as st
 
 from annotation.core.figure import Estimate, Figure, describe
-from annotation.core.rubric import Question
 
 _SAME, _DIFFERENT = "#d9b23c", "#3d93cc"
 _ROW_HEIGHT = 40
-
-
-def titles(question: Question, labels: Sequence[str]) -> list[str]:
-    """An axis would merge two labels that have one title; ids are then used instead."""
-    named = [question.title_of(label) for label in labels]
-    return named if len(set(named)) == len(named) else list(labels)
 
 
 def heat_map(

@@ -30,6 +30,11 @@ def figure_card(
         st.caption(f"{'Approx. ' if approximate else ''}95% interval {limits}, n = {figure.n:,}")
 
 
+def as_share(percent: float) -> float:
+    """Rounded, since 33.3 / 100 is 0.33299999999999996."""
+    return round(percent / 100, 12)
+
+
 def in_table(figure: Figure, *, percent: bool = False, digits: int = 2) -> str:
     return (
         f"– ({figure.reason})"

@@ -5,10 +5,11 @@ from typing import Any
 import streamlit as st
 
 from pages.parts.context import Context
+from pages.parts.rubric import label_titles
 
 
 def choose_group(context: Context, title: str, **options: Any) -> str:
     """The rubric's positive comes first. `options` are those of `st.selectbox`."""
     rubric = context.project.rubric
-    groups = list(dict.fromkeys([rubric.positive, *rubric.groups, *rubric.main.label_ids]))
-    return str(st.selectbox(title, groups, format_func=rubric.main.title_of, **options))
+    groups = label_titles(rubric.main, [rubric.positive, *rubric.groups, *rubric.main.label_ids])
+    return str(st.selectbox(title, list(groups), format_func=groups.__getitem__, **options))

@@ -87,7 +87,7 @@ def mapping_form(columns: list[str], guessed: Mapping, rubric: Rubric) -> tuple[
                 "Question that they answer", [question.id for question in rubric.questions]
             )
         with st.container(horizontal=True):
-            judges, scorers = _named(verdicts, "verdicts"), _named(scores, "scores")
+            judges, scorers = _judge_names(verdicts, "verdicts"), _judge_names(scores, "scores")
         with st.container(horizontal=True):
             constants = st.text_area(
                 "Constant metadata", placeholder="model=small-v2", help="One KEY=VALUE a line."
@@ -110,8 +110,8 @@ def mapping_form(columns: list[str], guessed: Mapping, rubric: Rubric) -> tuple[
         labels=labels,
         annotator=annotator,
         final=final,
-        judges=judges,
-        scores=scorers,
+        judges=_by_judge(judges, "verdicts"),
+        scores=_by_judge(scorers, "scores"),
         value_map=_lines(values),
         question=None if question == rubric.main.id else question,
         labels_only=labels_only,
@@ -128,14 +128,20 @@ def in_form_words(message: str) -> str:
     return re.sub(r"(?<!\S)--([a-z-]+)(?: (?:COLUMN|NAME)\b(?!=))?", field, message)
 
 
-def _named(columns: list[str], what: str) -> dict[str, str]:
-    named = {
-        st.text_input(f"Judge whose {what} are in {literal(column)}", column).strip() or column: column
+def _judge_names(columns: list[str], what: str) -> dict[str, str]:
+    """By column."""
+    return {
+        column: st.text_input(f"Judge whose {what} are in {literal(column)}", column).strip() or column
         for column in columns
     }
-    if len(named) < len(columns):
+
+
+def _by_judge(names: dict[str, str], what: str) -> dict[str, str]:
+    """Only once the whole form is drawn: Streamlit forgets what was in a field that an error cut off."""
+    columns = {name: column for column, name in names.items()}
+    if len(columns) < len(names):
         raise BadInput(f"Two columns of {what} have the same judge's name. Give each its own.")
-    return named
+    return columns
 
 
 def _lines(text: str) -> list[str]:

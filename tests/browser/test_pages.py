@@ -2,13 +2,14 @@
 
 import itertools
 import re
+import unicodedata
 
 import pytest
 from playwright.sync_api import expect
 
 from annotation.core.people import Role
 from annotation.core.records import Mapping
-from annotation.workflows import projects, team
+from annotation.workflows import projects, rubrics, team
 from annotation.workflows.figures import quality
 from pages.navigation import SCREENS
 from tests.browser.native import cell, choose, click_first_row, metric, settled
@@ -153,6 +154,36 @@ def test_a_double_click_on_invite_shows_a_link_that_works(admin, open_page):
     expect(link).to_contain_text("/signin/")
     settled(page)
     expect(open_page(None, link.inner_text().strip()).get_by_text("clicked twice")).to_be_visible()
+
+
+def test_inviting_again_never_shows_a_link_that_was_revoked(admin):
+    page = admin("/team")
+    page.get_by_label("Name", exact=True).fill("invited twice")
+    page.get_by_role("button", name="Invite").click()
+    expect(page.get_by_test_id("stCode")).to_contain_text("/signin/")
+    choose(page, "Person", "invited twice")
+    page.get_by_role("button", name="Revoke").click()
+    expect(page.get_by_role("button", name="Revoke")).to_have_count(0)
+    settled(page)
+    page.get_by_role("button", name="Invite").click()
+    expect(page.get_by_test_id("stAlertContentError")).to_contain_text("already")
+    expect(page.get_by_test_id("stCode")).to_have_count(0)
+
+
+def test_an_address_finds_its_project_however_the_accent_is_typed(new_project, admin):
+    new_project(ROWS, mapping=MAPPING)
+    project = new_project(ROWS[:2], name="caf\u00e9", mapping=MAPPING)
+    page = admin(f"/gold?project={unicodedata.normalize('NFD', project)}")
+    expect(page.get_by_text("2 of 2 items are gold")).to_be_visible()
+
+
+def test_labels_with_one_title_can_each_be_chosen(new_project, admin):
+    labels = "[{id: refusal, title: Other}, {id: compliance, title: Other}]"
+    rubric = rubrics.parse_rubric(f"questions: [{{id: outcome, labels: {labels}}}]".encode(), "twins.yaml")
+    page = admin(f"/judges?project={new_project(ROWS, rubric, MAPPING)}")
+    for positive, miss_rate in (("compliance", "0"), ("refusal", "100")):
+        choose(page, "Positive", positive)
+        expect(metric(page, "Miss rate")).to_have_text(re.compile(rf"^{miss_rate}(\.0)?%$"))
 
 
 def test_settings_are_saved_and_gold_follows(new_project, admin, owner):

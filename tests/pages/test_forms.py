@@ -18,3 +18,8 @@ def test_settings_keep_a_chosen_field_that_no_item_offers():
     now = Settings(show_fields=("gone",), category_field="lost")
     assert settings._quality(now, ["model"])["show_fields"] == ("gone",)
     assert settings._wellbeing(now, ["model"])["category_field"] == "lost"
+
+
+def test_saving_the_settings_leaves_an_untouched_share_as_it_is():
+    shares = [n / 1000 for n in range(1001)]
+    assert [settings._queue(Settings(overlap_share=share))["overlap_share"] for share in shares] == shares
