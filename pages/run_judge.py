@@ -16,6 +16,7 @@ from pages.parts.figures import table
 from pages.parts.frame import empty, heading
 from pages.parts.items import item_table
 from pages.parts.judge_form import judge_form
+from pages.parts.model_runs import show_progress, show_tally
 from pages.parts.text import literal, messages
 from pages.parts.training_data import training_data_form
 
@@ -33,7 +34,7 @@ def run_judge(context: Context) -> None:
     with st.container():
         if job and running:
             st.session_state[context.key(_WATCHED)] = job.id
-            _show_progress(context)
+            show_progress(context, judge_jobs.running, judge_jobs.stop)
         elif job and st.session_state.get(context.key(_WATCHED)) == job.id:
             _show_result(context, job)
 
@@ -62,34 +63,14 @@ def _start(context: Context, order: Order) -> None:
     st.rerun()
 
 
-@st.fragment(run_every=0.5)
-def _show_progress(context: Context) -> None:
-    with messages(), st.container(horizontal=True, vertical_alignment="center"):
-        job = judge_jobs.running(context.actor, context.name)
-        if job is None:
-            st.rerun()
-        st.progress(
-            min(1.0, job.fraction), literal(f"{job.stage or 'Starting'}. It goes on if you leave this page.")
-        )
-        if st.button("Stop", icon=":material/stop:"):
-            judge_jobs.stop(context.actor, context.name)
-            st.rerun()
-
-
 def _show_result(context: Context, job: Job) -> None:
     if job.state is JobState.FAILED:
         (st.info if job.result == judge_jobs.STOPPED else st.error)(literal(job.result))
         return
-    tally = Tally(**job.result)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        (st.warning if tally.failed else st.success)(literal(tally.summary()))
-        context.link("judges", "Check it against gold")
-        if not tally.judge.endswith(f"{VERSION_MARK}1"):
-            context.link("compare", "Compare versions")
-    for line in tally.failure_lines():
-        st.error(literal(line), icon=":material/error:")
-    if tally.warnings:
-        st.caption(literal(" ".join(tally.warnings)))
+    tally, links = Tally(**job.result), {"judges": "Check it against gold"}
+    if not tally.judge.endswith(f"{VERSION_MARK}1"):
+        links["compare"] = "Compare versions"
+    show_tally(context, tally, links)
 
 
 def _keywords(context: Context, running: bool) -> None:

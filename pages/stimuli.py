@@ -5,12 +5,14 @@ import streamlit as st
 from annotation.core.collection import Collected
 from annotation.core.stimuli import Rendered
 from annotation.workflows import endpoints, jobs
-from annotation.workflows.jobs import JobState
+from annotation.workflows.access import Actor
+from annotation.workflows.jobs import Job, JobState
 from annotation.workflows.stimuli import stimuli
 from pages.parts.collect_form import collect_form
 from pages.parts.context import Context
 from pages.parts.frame import heading
 from pages.parts.gallery import gallery
+from pages.parts.model_runs import show_progress, show_tally
 from pages.parts.render_form import render_form
 from pages.parts.text import literal, messages
 
@@ -24,7 +26,7 @@ def stimuli_page(context: Context) -> None:
     with st.container():
         if running:
             st.session_state[context.key(_WATCHED)] = running[0], running[1].id
-            _show_progress(context)
+            show_progress(context, _running_job, stimuli.stop)
         elif watched := st.session_state.get(context.key(_WATCHED)):
             _show_result(context, *watched)
 
@@ -47,19 +49,9 @@ def _watch(context: Context, kind: str, job: int | None) -> None:
         st.rerun()
 
 
-@st.fragment(run_every=0.5)
-def _show_progress(context: Context) -> None:
-    with messages(), st.container(horizontal=True, vertical_alignment="center"):
-        running = stimuli.running(context.actor, context.name)
-        if running is None:
-            st.rerun()
-        job = running[1]
-        st.progress(
-            min(1.0, job.fraction), literal(f"{job.stage or 'Starting'}. It goes on if you leave this page.")
-        )
-        if st.button("Stop", icon=":material/stop:"):
-            stimuli.stop(context.actor, context.name)
-            st.rerun()
+def _running_job(actor: Actor, project: str) -> Job | None:
+    running = stimuli.running(actor, project)
+    return running[1] if running else None
 
 
 def _show_result(context: Context, kind: str, job_id: int) -> None:
@@ -71,11 +63,4 @@ def _show_result(context: Context, kind: str, job_id: int) -> None:
     elif kind == stimuli.RENDER:
         st.success(literal(f"Rendered {Rendered(**job.result).summary()}"))
     else:
-        tally = Collected(**job.result)
-        with st.container(horizontal=True, vertical_alignment="center"):
-            (st.warning if tally.failed else st.success)(literal(tally.summary()))
-            context.link("projects", "See what comes next")
-        for line in tally.failure_lines():
-            st.error(literal(line), icon=":material/error:")
-        if tally.warnings:
-            st.caption(literal(" ".join(tally.warnings)))
+        show_tally(context, Collected(**job.result), {"projects": "See what comes next"})

@@ -2,14 +2,13 @@
 
 import streamlit as st
 
-from annotation.core.collection import DryRun, Order, named_models
+from annotation.core.collection import Order, named_models
 from annotation.core.model_run import MOST_CONCURRENCY
 from annotation.core.records import Mapping
 from annotation.core.stimuli import Rendered
 from annotation.workflows.stimuli import stimuli
 from pages.parts.context import Context
-from pages.parts.judge_form import NO_ADDRESS
-from pages.parts.text import literal
+from pages.parts.model_runs import NO_ADDRESS, show_dry_run
 
 
 def collect_form(
@@ -64,7 +63,7 @@ def collect_form(
         return stimuli.start_collect(context.actor, context.name, table, mapping, order)
     with st.spinner("Checking the prompts"):
         planned = stimuli.dry_run(context.actor, context.name, table, mapping, order)
-    _show_dry_run(planned)
+    show_dry_run(planned)
     return None
 
 
@@ -80,11 +79,3 @@ def _mapping() -> Mapping:
         with st.container(horizontal=True):
             sheet, encoding = given("Sheet", ""), given("Encoding", "")
     return Mapping(item_id, prompt, None, conversation, image, group, sheet=sheet, encoding=encoding)
-
-
-@st.dialog("Dry run", width="large")
-def _show_dry_run(dry: DryRun) -> None:
-    st.markdown(literal(" ".join(["Nothing was sent.", dry.summary(), *dry.warnings])))
-    for message in dry.messages:
-        st.caption(literal(f"The {message['role']} message for {dry.first_item}"))
-        st.code(message["content"], language=None, wrap_lines=True)

@@ -9,16 +9,12 @@ from annotation.core.model_run import MOST_CONCURRENCY
 from annotation.workflows import endpoints
 from annotation.workflows.judge_runs import judge_examples, judge_history, judge_plans
 from annotation.workflows.judge_runs.judge_drafts import Changes
-from annotation.workflows.judge_runs.judge_plans import DryRun, Order
+from annotation.workflows.judge_runs.judge_plans import Order
 from pages.parts.context import Context
-from pages.parts.text import literal
+from pages.parts.model_runs import NO_ADDRESS, show_dry_run
 
 _STYLES = {Style.DIRECT: "Direct: the verdict alone", Style.EVIDENCE: "Evidence: quotes first"}
 _ITEMS = {Only.GOLD: "Gold items", Only.DEV: "Dev side", Only.TEST: "Test side", Only.ALL: "All items"}
-NO_ADDRESS = (
-    "No model's address is open to you. Start the server with `OPENAI_BASE_URL` set, and `OPENAI_API_KEY` "
-    "if it needs a key. Only an admin of the whole workspace can use that key, and nobody in a demo."
-)
 
 
 def judge_form(context: Context, versions: list[Version], running: bool) -> Order | None:
@@ -53,7 +49,7 @@ def judge_form(context: Context, versions: list[Version], running: bool) -> Orde
     if not addresses:
         st.info(NO_ADDRESS, icon=":material/info:")
     if dry:
-        _show_dry_run(judge_plans.dry_run(context.actor, context.name, order))
+        show_dry_run(judge_plans.dry_run(context.actor, context.name, order))
     return order if run else None
 
 
@@ -108,11 +104,3 @@ def _order(context: Context, key: str, name: str, before: Definition, addresses:
         constrained=constrained,
     )
     return Order(name, changes, address, only, limit, again, concurrency, max_tokens, timeout)
-
-
-@st.dialog("Dry run", width="large")
-def _show_dry_run(dry: DryRun) -> None:
-    st.markdown(literal(" ".join(["Nothing was sent.", dry.summary(), *dry.warnings])))
-    for message in dry.messages:
-        st.caption(literal(f"The {message['role']} message about {dry.first_item}"))
-        st.code(message["content"], language=None, wrap_lines=True)
