@@ -11,10 +11,9 @@ from annotation.workflows.judge_checks import judge_report
 from pages.parts.context import Context
 from pages.parts.estimate_charts import rates_chart
 from pages.parts.figures import figure_card, in_table, table
-from pages.parts.frame import empty, heading
+from pages.parts.frame import empty, heading, point_to_the_demos_sample
 from pages.parts.group_choice import choose_group
 from pages.parts.text import literal
-from pages.sample import point_to_the_demos_sample
 
 MOST_PLOTTED = 30
 _ALL = "All items"

@@ -13,9 +13,8 @@ from annotation.workflows.judge_checks import judge_report
 from pages.parts.context import Context
 from pages.parts.estimate_charts import plan_chart
 from pages.parts.figures import as_share, table
-from pages.parts.frame import empty, heading
+from pages.parts.frame import empty, heading, point_to_the_demos_sample
 from pages.parts.text import literal, messages
-from pages.server.site import site
 
 USUAL_SIZE = 100
 
@@ -40,13 +39,6 @@ def sample(context: Context) -> None:
         _plan(context, judges)
     if now.draws:
         _record(now)
-
-
-def point_to_the_demos_sample(context: Context, page: str) -> None:
-    if site().is_demo:
-        from annotation.demo.survey import NAME
-
-        context.link(page, f"This project has no sample. See the demo's {NAME} project, which has one", NAME)
 
 
 def _progress(context: Context, progress: Progress) -> None:

@@ -56,6 +56,13 @@ def empty(context: Context, message: str, page: str, action: str) -> None:
         context.link(page, action)
 
 
+def point_to_the_demos_sample(context: Context, page: str) -> None:
+    if site().is_demo:
+        from annotation.demo.survey import NAME
+
+        context.link(page, f"This project has no sample. See the demo's {NAME} project, which has one", NAME)
+
+
 def _account(context: Context) -> str:
     demo = "<span><b>Demo</b>: labels and verdicts are synthetic.</span>" if site().is_demo else ""
     if not site().is_open_demo:
