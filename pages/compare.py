@@ -2,18 +2,22 @@
 
 import streamlit as st
 
+from annotation.core.findings import NO_VALUE
 from annotation.workflows import projects
 from annotation.workflows.judge_checks import judge_exhibits as exhibits
 from annotation.workflows.judge_checks import judge_report
 from annotation.workflows.judge_checks.judge_bench import Against
 from annotation.workflows.judge_checks.judge_comparison import Comparison, Field, compare_judges
 from annotation.workflows.judge_checks.judge_pairing import pair_judges
+from annotation.workflows.judge_checks.judge_plots import trade_off_plot
 from pages.parts.context import Context
 from pages.parts.exhibits import draw_plot, draw_table
 from pages.parts.frame import empty, heading
 from pages.parts.items import item_table
 from pages.parts.judge_choice import choose_against, state_basis
 from pages.parts.text import literal
+
+_TAB, _PAIRS = "compare-tab", "Pairs"
 
 
 def compare(context: Context) -> None:
@@ -29,21 +33,23 @@ def compare(context: Context) -> None:
             "By field", projects.fields(context.actor, context.name), None, placeholder="None", width=200
         )
         against = choose_against(context)
-    result = compare_judges(context.actor, context.name, names, against, [field] if field else [])
+    by, with_pairs = [field] if field else [], st.session_state.get(_TAB) == _PAIRS
+    result = compare_judges(context.actor, context.name, names, against, by, with_pairs=with_pairs)
     if not result.basis.gold:
         empty(context, literal(result.basis.warnings[0]), "label", "Label")
         return
     state_basis(result.basis)
-    titles = ["Misses and false alarms", "Two judges, item by item", "Pairs"]
-    rates, paired, pairs = st.tabs(titles, key="compare-tab", on_change="rerun")
+    titles = ["Misses and false alarms", "Two judges, item by item", _PAIRS]
+    rates, paired, pairs = st.tabs(titles, key=_TAB, on_change="rerun")
     with rates:
         _rates(result, field)
     # It reads gold and verdicts again, so it waits until somebody looks.
     if paired.open:
         with paired:
             _paired(context, names if len(names) > 1 else known, against)
-    with pairs:
-        _pairs(result.overall)
+    if with_pairs:
+        with pairs:
+            _pairs(result.overall)
 
 
 def _rates(result: Comparison, field: str | None) -> None:
@@ -51,12 +57,12 @@ def _rates(result: Comparison, field: str | None) -> None:
     chart, people = st.columns(2, gap="large")
     with chart:
         if field:
-            values = [by[field] or "(none)" for by, _ in result.rows]
+            values = [by[field] or NO_VALUE for by, _ in result.rows]
             place = st.selectbox(
                 "Plot", range(len(values)), None, values.__getitem__, placeholder="All items", width=260
             )
             shown = shown if place is None else result.rows[place][1]
-        if plot := exhibits.trade_off_plot(shown):
+        if plot := trade_off_plot(shown):
             draw_plot(plot)
             st.caption(plot.caption)
         else:

@@ -4,6 +4,7 @@ import streamlit as st
 
 from annotation.core.exhibit import Plot
 from annotation.workflows.judge_checks import judge_exhibits as exhibits
+from annotation.workflows.judge_checks.judge_plots import reliability_plot, roc_plot
 from annotation.workflows.judge_checks.judge_scores import (
     Scores,
     Threshold,
@@ -44,7 +45,7 @@ def _plots(result: Scores) -> None:
     left, right = st.columns(2, gap="large")
     with left:
         st.subheader("ROC curve", anchor=False)
-        _plot(exhibits.roc_plot(result), "The curve needs positive and negative gold, from every stratum.")
+        _plot(roc_plot(result), "The curve needs positive and negative gold, from every stratum.")
         st.markdown(f"**Area under the curve:** {literal(in_table(result.area, digits=3))}")
         st.caption(f"{exhibits.ABOUT_AREA} Its interval is approximate.")
         if result.cuts:
@@ -54,7 +55,7 @@ def _plots(result: Scores) -> None:
         why_not = (
             "There is too little gold with scores." if result.probabilities else exhibits.NOT_PROBABILITIES
         )
-        _plot(exhibits.reliability_plot(result), why_not)
+        _plot(reliability_plot(result), why_not)
         if result.bands:
             draw_table(exhibits.bands_table(result))
 

@@ -1,13 +1,19 @@
 """Drawing the tables and plots that the command and the HTML report show too."""
 
-import altair as alt
-import pandas as pd
+from collections.abc import Mapping
+from typing import Any
+
 import streamlit as st
 
-from annotation.core.exhibit import Plot, Point, Table
+from annotation.core.exhibit import Mark, Plot, Point, Table
 from pages.parts.figures import table
 
 _HEIGHT = 360
+_GUIDE = {"type": "line", "color": "#888888", "strokeWidth": 1.5, "strokeDash": [5, 4]}
+_BAR = {"type": "rule", "strokeWidth": 2, "opacity": 0.55}
+_DOT = {"type": "point", "filled": True, "size": 120, "opacity": 1}
+
+Spec = dict[str, Any]
 
 
 def draw_table(shown: Table) -> None:
@@ -15,49 +21,53 @@ def draw_table(shown: Table) -> None:
 
 
 def draw_plot(plot: Plot) -> None:
-    marks = pd.DataFrame(
-        {"series": series.name, "name": mark.name, "x": mark.at[0], "y": mark.at[1]}
-        | {"left": mark.across[0], "right": mark.across[1], "low": mark.y.low, "high": mark.y.high}
-        | dict(zip(("x_text", "y_text"), mark.figures, strict=True))
-        for series in plot.series
-        for mark in series.marks
-    )
-    x = alt.X("x:Q", title=plot.x_title, scale=alt.Scale(domain=[0, plot.extent[0]]), axis=_axis())
-    y = alt.Y("y:Q", title=plot.y_title, scale=alt.Scale(domain=[0, plot.extent[1]]), axis=_axis())
-    names = [series.name for series in plot.series]
-    legend = (
-        alt.Legend(title=None, orient="right", labelLimit=150, symbolOpacity=1) if len(names) > 1 else None
-    )
-    colours = alt.Scale(domain=names, range=[series.colour for series in plot.series])
-    shapes = alt.Scale(domain=names, range=[series.shape for series in plot.series])
-    colour = alt.Color("series:N", scale=colours, legend=legend)
-    bars = alt.Chart(marks).mark_rule(strokeWidth=2, opacity=0.55).encode(color=colour)
-    points = alt.Chart(marks).mark_point(filled=True, size=120, opacity=1)
+    """In plain Vega-Lite, since Altair takes a tenth of a second to put these five layers together."""
+    marks = [_row(series.name, mark) for series in plot.series for mark in series.marks]
+    x, y = _axis("x", plot.x_title, plot.extent[0]), _axis("y", plot.y_title, plot.extent[1])
+    colour = _by_series({series.name: series.colour for series in plot.series})
+    shape = _by_series({series.name: series.shape for series in plot.series})
+    titles = {"name": "Point", "x_text": plot.x_title, "y_text": plot.y_title}
+    tooltip = [{"field": field, "type": "nominal", "title": title} for field, title in titles.items()]
     layers = [
-        _line(plot.guide).mark_line(color="#888888", strokeWidth=1.5, strokeDash=[5, 4]).encode(x=x, y=y),
-        _line(plot.line).mark_line(color=plot.series[0].colour).encode(x=x, y=y),
-        bars.encode(x="left:Q", x2="right:Q", y=y),
-        bars.encode(x=x, y="low:Q", y2="high:Q"),
-        points.encode(
-            x=x,
-            y=y,
-            color=colour,
-            shape=alt.Shape("series:N", scale=shapes, legend=legend),
-            tooltip=[
-                alt.Tooltip("name", title="Point"),
-                alt.Tooltip("x_text", title=plot.x_title),
-                alt.Tooltip("y_text", title=plot.y_title),
-            ],
-        ),
+        _line(_GUIDE, plot.guide, x, y),
+        _line({"type": "line", "color": plot.series[0].colour}, plot.line, x, y),
+        _layer(_BAR, marks, x=_number("left"), x2={"field": "right"}, y=y, color=colour),
+        _layer(_BAR, marks, x=x, y=_number("low"), y2={"field": "high"}, color=colour),
+        _layer(_DOT, marks, x=x, y=y, color=colour, shape=shape, tooltip=tooltip),
     ]
-    st.altair_chart(alt.layer(*layers).properties(height=_HEIGHT), width="stretch", alt=plot.title)
+    st.vega_lite_chart(spec={"layer": layers, "height": _HEIGHT}, width="stretch", alt=plot.title)
 
 
-def _axis() -> alt.Axis:
-    return alt.Axis(format="%", tickCount=5, grid=True)
+def _row(series: str, mark: Mark) -> Spec:
+    (x, y), (left, right), (x_text, y_text) = mark.at, mark.across, mark.figures
+    limits = {"left": left, "right": right, "low": mark.y.low, "high": mark.y.high}
+    return {"series": series, "name": mark.name, "x": x, "y": y, "x_text": x_text, "y_text": y_text} | limits
 
 
-def _line(points: list[Point]) -> alt.Chart:
+def _layer(mark: Spec, rows: list[Spec], **encoding: object) -> Spec:
+    return {"mark": mark, "data": {"values": rows}, "encoding": encoding}
+
+
+def _line(mark: Spec, points: list[Point], x: Spec, y: Spec) -> Spec:
     """In the order given, which sorting by x would lose at a vertical step."""
-    frame = pd.DataFrame(points, columns=["x", "y"], dtype=float).reset_index()
-    return alt.Chart(frame).encode(order="index:Q")
+    rows = [{"index": index, "x": point[0], "y": point[1]} for index, point in enumerate(points)]
+    return _layer(mark, rows, x=x, y=y, order=_number("index"))
+
+
+def _number(field: str) -> Spec:
+    return {"field": field, "type": "quantitative"}
+
+
+def _axis(field: str, title: str, extent: float) -> Spec:
+    axis = {"format": "%", "tickCount": 5, "grid": True}
+    return _number(field) | {"title": title, "scale": {"domain": [0, extent]}, "axis": axis}
+
+
+def _by_series(looks: Mapping[str, str]) -> Spec:
+    legend = {"title": None, "orient": "right", "labelLimit": 150, "symbolOpacity": 1}
+    return {
+        "field": "series",
+        "type": "nominal",
+        "scale": {"domain": list(looks), "range": list(looks.values())},
+        "legend": legend if len(looks) > 1 else None,
+    }

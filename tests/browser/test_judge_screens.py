@@ -37,6 +37,7 @@ def enter(page, label, number):
 def test_judges_are_plotted_tested_and_scored_on_pairs(admin):
     page = admin("compare")
     expect(page.get_by_test_id("stVegaLiteChart")).to_contain_text("a second person")
+    expect(page.locator(".mark-symbol [aria-label*='Miss rate: 25.000000%; series: j;']")).to_have_count(1)
     expect(cell(page, "25.0% (12.7% to 41.2%, n = 40)")).to_be_attached()
     choose(page, "By field", "half")
     expect(cell(page, "25.0% (8.7% to 49.1%, n = 20)")).to_be_attached()

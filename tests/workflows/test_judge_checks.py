@@ -10,9 +10,10 @@ from annotation.workflows.exports.releasing import make_release
 from annotation.workflows.judge_checks.judge_bench import UNEQUAL, Against
 from annotation.workflows.judge_checks.judge_comparison import compare_judges
 from annotation.workflows.judge_checks.judge_document import judge_document
-from annotation.workflows.judge_checks.judge_exhibits import gate_table, trade_off_plot
+from annotation.workflows.judge_checks.judge_exhibits import gate_table
 from annotation.workflows.judge_checks.judge_gate import Limits, check_judge
 from annotation.workflows.judge_checks.judge_pairing import pair_judges
+from annotation.workflows.judge_checks.judge_plots import trade_off_plot
 from annotation.workflows.judge_checks.judge_report import judge_report
 from annotation.workflows.judge_checks.judge_scores import judge_scores, judge_threshold, scoring_judges
 from annotation.workflows.labelling.answering import Submission, answer_by_id

@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+from numpy.typing import NDArray
+
 from annotation.core.columns import NONE, Codes, Items, Mask
 from annotation.core.errors import BadInput
 from annotation.core.flags import Verdicts, verdict_flags
@@ -13,6 +16,7 @@ from annotation.workflows.figures.weighting import Sampled, weighted_gold
 from annotation.workflows.judge_checks.judge_lookup import find_judge, main_verdicts, require_judges
 from annotation.workflows.judge_checks.judge_tuning import tuning_warnings
 from annotation.workflows.labelling.sending_back import second_look_warnings
+from db.columns import verdicts as verdict_columns
 
 UNEQUAL = "the sample drew items with unequal chances, and this needs gold drawn at random"
 
@@ -94,13 +98,28 @@ class Bench:
         )
         self.weights = self.gold.weights
         self.truth = self.gold.truth(self.positive_labels)
+        self._said: dict[str, Said] = {}
+        self._scores: dict[str, NDArray[np.float64]] = {}
 
     def judge(self, name: str) -> int:
         return find_judge(self.scope, name)
 
     def said(self, name: str) -> Said:
-        given = main_verdicts(self.scope, name)
-        return Said(name, given, verdict_flags(given.labels, self.rubric, self.positive_labels))
+        if name not in self._said:
+            given = main_verdicts(self.scope, name)
+            flags = verdict_flags(given.labels, self.rubric, self.positive_labels)
+            self._said[name] = Said(name, given, flags)
+        return self._said[name]
+
+    def scores(self, name: str) -> NDArray[np.float64]:
+        """NaN where an item has none."""
+        if name not in self._scores:
+            db, project = self.scope.db, self.scope.project.id
+            self._scores[name] = verdict_columns.scores_by(db, project, self.judge(name), self.rubric.main.id)
+        return self._scores[name]
+
+    def has_scores(self, name: str) -> bool:
+        return not np.isnan(self.scores(name)).all()
 
     def basis(self, names: Sequence[str], *more_warnings: str) -> Basis:
         gold = self.gold

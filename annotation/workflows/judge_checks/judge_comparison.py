@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from annotation.core.columns import NONE, Items, Mask, as_items, mask_of
+from annotation.core.columns import NONE, Codes, Items, Mask, as_items, mask_of, no_codes
 from annotation.core.figure import Estimate, Figure, Undefined
 from annotation.core.findings import By
 from annotation.core.records import LabelledBy
@@ -60,24 +60,34 @@ class Comparison:
 
 
 def compare_judges(
-    actor: Actor, project: str, names: Sequence[str], against: Against, by: Sequence[str] = ()
+    actor: Actor,
+    project: str,
+    names: Sequence[str],
+    against: Against,
+    by: Sequence[str] = (),
+    *,
+    with_pairs: bool = True,
 ) -> Comparison:
+    """Without pairs the items' groups are not read, and the result is as if they had none."""
     with reading(actor, project) as scope:
-        return comparison(Bench(scope, against), names, by)
+        return comparison(Bench(scope, against), names, by, with_pairs=with_pairs)
 
 
-def comparison(bench: Bench, names: Sequence[str], by: Sequence[str] = ()) -> Comparison:
+def comparison(
+    bench: Bench, names: Sequence[str], by: Sequence[str] = (), *, with_pairs: bool = True
+) -> Comparison:
     names = list(dict.fromkeys(names or bench.judges))
-    comparer = _Comparer(bench, [bench.said(name) for name in names])
-    overall = comparer.field(item_columns.in_states(bench.scope.db, bench.scope.project.id))
+    db, project = bench.scope.db, bench.scope.project.id
+    group = item_columns.groups(db, project).codes if with_pairs else no_codes(len(bench.truth))
+    comparer = _Comparer(bench, [bench.said(name) for name in names], group)
+    overall = comparer.field(item_columns.in_states(db, project))
     rows = [(key, comparer.field(pks)) for key, pks in groups(bench.scope, by)]
     return Comparison(overall, rows, bench.basis(names, *comparer.warnings()))
 
 
 class _Comparer:
-    def __init__(self, bench: Bench, judges: list[Said]) -> None:
-        self._bench, self._judges = bench, judges
-        self._group = item_columns.groups(bench.scope.db, bench.scope.project.id).codes
+    def __init__(self, bench: Bench, judges: list[Said], group: Codes) -> None:
+        self._bench, self._judges, self._group = bench, judges, group
         self._votes, self._voted = _votes(bench)
         self._no_people = None
         if not bench.weights.equal:

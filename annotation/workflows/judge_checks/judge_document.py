@@ -6,6 +6,7 @@ from pathlib import Path
 from annotation.core.errors import BadInput
 from annotation.core.exhibit import Plot, Table
 from annotation.core.figure import describe
+from annotation.core.findings import NO_VALUE
 from annotation.core.records import LabelledBy
 from annotation.core.wording import counted, moment
 from annotation.formats.documents.html_document import (
@@ -24,8 +25,9 @@ from annotation.workflows.judge_checks.judge_bench import Against, Basis, Bench
 from annotation.workflows.judge_checks.judge_comparison import Field, comparison
 from annotation.workflows.judge_checks.judge_exhibits import percent
 from annotation.workflows.judge_checks.judge_gate import Limits, gate
+from annotation.workflows.judge_checks.judge_plots import reliability_plot, roc_plot, trade_off_plot
 from annotation.workflows.judge_checks.judge_report import JudgeReport, JudgeResult, Scorecard, report_on
-from annotation.workflows.judge_checks.judge_scores import Scored, Scores, has_scores
+from annotation.workflows.judge_checks.judge_scores import Scored, Scores
 from db import files, judge_versions, labels, releases
 
 MOST_LISTED = 200
@@ -85,9 +87,7 @@ def _blocks(bench: Bench, name: str, limits: Limits, by: Sequence[str]) -> Itera
         ),
         None,
     )
-    scored = None
-    if has_scores(bench, name):
-        scored = Scored(bench, name).scores()
+    scored = Scored(bench, name).scores() if bench.has_scores(name) else None
 
     made = f"{version.full_name}: {version.definition.summary()}" if version else f"{name}, imported"
     yield Definitions([("Judge", made), *_about_gold(bench, compared.basis)])
@@ -158,7 +158,7 @@ def _verdicts(result: JudgeResult, report: JudgeReport, by: Sequence[str]) -> It
         yield Table(
             [*by, *names[:2], *names[4:]],
             [
-                [*("(none)" if value is None else value for value in key.values()), *row[:2], *row[4:]]
+                [*(NO_VALUE if value is None else value for value in key.values()), *row[:2], *row[4:]]
                 for key, [one] in report.rows
                 for row in [_figures(one)]
             ],
@@ -167,7 +167,7 @@ def _verdicts(result: JudgeResult, report: JudgeReport, by: Sequence[str]) -> It
 
 def _beside_people(field: Field) -> Iterator[Block]:
     yield Heading("Beside people")
-    yield from _drawn(exhibits.trade_off_plot(field))
+    yield from _drawn(trade_off_plot(field))
     yield from (exhibits.ABOUT_PEOPLE, exhibits.people_table(field))
     if field.pairs:
         yield from (Heading("Pairs"), exhibits.ABOUT_PAIRS, exhibits.pairs_table(field))
@@ -176,10 +176,10 @@ def _beside_people(field: Field) -> Iterator[Block]:
 def _scores(scored: Scores) -> Iterator[Block]:
     yield Heading("Scores")
     yield f"Area under the ROC curve: {describe(scored.area, digits=3)}. {exhibits.ABOUT_AREA}"
-    yield from _drawn(exhibits.roc_plot(scored))
+    yield from _drawn(roc_plot(scored))
     if scored.cuts:
         yield exhibits.cuts_table(scored)
-    yield from _drawn(exhibits.reliability_plot(scored))
+    yield from _drawn(reliability_plot(scored))
     if scored.bands:
         yield exhibits.bands_table(scored)
     if not scored.probabilities:

@@ -1,10 +1,10 @@
-"""The tables, plots and explanations of judges, so that command, pages and report say the same."""
+"""The tables and explanations of judges, so that command, pages and report say the same."""
 
 from collections.abc import Sequence
-from itertools import cycle, pairwise
 
-from annotation.core.exhibit import Mark, Plot, Series, Shape, Table
+from annotation.core.exhibit import Table
 from annotation.core.figure import Estimate, Figure, describe, number
+from annotation.core.findings import NO_VALUE
 from annotation.workflows.judge_checks.judge_comparison import Comparison, Field, Standing
 from annotation.workflows.judge_checks.judge_gate import Gate
 from annotation.workflows.judge_checks.judge_pairing import Pairing
@@ -39,11 +39,8 @@ NOT_PROBABILITIES = (
     "Some scores lie outside 0 to 1, so they are not probabilities and have no reliability plot."
 )
 
-# From Okabe and Ito's palette. With the three shapes they make fifteen different marks.
-_COLOURS = ("#0b84c6", "#d55e00", "#009e73", "#cc79a7", "#8a8a8a")
-_SHAPES: tuple[Shape, ...] = ("circle", "square", "triangle")
-_PEOPLE_COLOUR = "#b8860b"
 _RATES = ["Miss rate", "False-alarm rate"]
+_STANDING = ["Judge", *_RATES, "Pareto front", "Invalid", "Missing"]
 
 
 def percent(figure: Figure) -> str:
@@ -76,22 +73,20 @@ def _bound(bound: float | None, limit: float) -> str:
 
 
 def standings_table(field: Field) -> Table:
-    return Table(
-        ["Judge", *_RATES, "Pareto front", "Invalid", "Missing"], [_standing(one) for one in field.judges]
-    )
+    return Table(_STANDING, [_standing(one) for one in field.judges])
 
 
 def by_field_table(comparison: Comparison, fields: Sequence[str]) -> Table:
     rows: list[Sequence[object]] = []
     for by, field in comparison.rows:
-        values = ["(none)" if value is None else value for value in by.values()]
+        values = [NO_VALUE if value is None else value for value in by.values()]
         rows += [[*values, *_standing(one)] for one in field.judges]
         if isinstance(field.people.miss_rate, Estimate) or isinstance(
             field.people.false_alarm_rate, Estimate
         ):
             people = percent(field.people.miss_rate), percent(field.people.false_alarm_rate)
             rows.append([*values, f"({PEOPLE})", *people, "", None, None])
-    return Table([*(f"By {name}" for name in fields), *standings_table(comparison.overall).header], rows)
+    return Table([*(f"By {name}" for name in fields), *_STANDING], rows)
 
 
 def _standing(one: Standing) -> list[object]:
@@ -163,82 +158,3 @@ def bands_table(scores: Scores) -> Table:
         ["Scores", "Mean score", "Positive in gold"],
         [(f"{b.low:g} to {b.high:g}", f"{b.mean_score:.3f}", percent(b.positive)) for b in scores.bands],
     )
-
-
-def trade_off_plot(field: Field) -> Plot | None:
-    series = [
-        Series(one.name, colour, shape, marks)
-        for one, colour, shape in zip(field.judges, cycle(_COLOURS), cycle(_SHAPES))
-        if (marks := _marks(one.name, one.false_alarm_rate, one.miss_rate))
-    ]
-    if not series:
-        return None
-    on_front = {one.name for one in field.judges if one.on_front}
-    front = sorted(one.marks[0].at for one in series if one.name in on_front)
-    # Steps, not a slope: no judge stands between two points.
-    steps = [point for a, b in pairwise(front) for point in (a, (b[0], a[1]), b)]
-    caption = "Lower left is better; the bars are 95% intervals."
-    if steps:
-        caption += " The dashed line joins the Pareto front: judges that no other beats on both rates."
-    if people := _marks(PEOPLE, field.people.false_alarm_rate, field.people.miss_rate):
-        series.append(Series(f"({PEOPLE})", _PEOPLE_COLOUR, "diamond", people))
-        caption += " Judges are scored against gold; the diamond is one person against another."
-    marks = [one.marks[0] for one in series]
-    extent = _reach([mark.across[1] for mark in marks]), _reach([mark.y.high for mark in marks])
-    return Plot(
-        "Misses against false alarms", caption, _RATES[1], _RATES[0], series, guide=steps, extent=extent
-    )
-
-
-def roc_plot(scores: Scores) -> Plot | None:
-    if not scores.curve:
-        return None
-    marks = [
-        mark
-        for cut in scores.cuts
-        for mark in _marks(f"Flag from {cut.threshold!r}", cut.false_alarm_rate, _caught(cut.miss_rate))
-    ]
-    return Plot(
-        title="ROC curve",
-        caption="What each cut-off catches, and the false alarms that it costs. Upper left is better; the "
-        "dashed line is guessing. The bars are 95% intervals at the cut-offs in the table.",
-        x_title="False-alarm rate",
-        y_title="Positives caught",
-        series=[Series(scores.judge, _COLOURS[0], "circle", marks)],
-        line=scores.curve,
-        guide=[(0, 0), (1, 1)],
-    )
-
-
-def reliability_plot(scores: Scores) -> Plot | None:
-    marks = [
-        Mark(f"Scores {band.low:g} to {band.high:g}", band.mean_score, band.positive)
-        for band in scores.bands
-        if isinstance(band.positive, Estimate)
-    ]
-    if not marks:
-        return None
-    return Plot(
-        title="Reliability",
-        caption="All scores lie from 0 to 1, so they are read as probabilities. Where a 95% interval misses "
-        "the dashed line, the judge overstates the chance (below it) or understates it (above).",
-        x_title="Mean score",
-        y_title="Positive in gold",
-        series=[Series(scores.judge, _COLOURS[0], "circle", marks)],
-        guide=[(0, 0), (1, 1)],
-    )
-
-
-def _marks(name: str, x: Figure, y: Figure) -> list[Mark]:
-    return [Mark(name, x, y)] if isinstance(x, Estimate) and isinstance(y, Estimate) else []
-
-
-def _caught(missed: Figure) -> Figure:
-    if isinstance(missed, Estimate):
-        return Estimate(1 - missed.value, 1 - missed.high, 1 - missed.low, missed.n)
-    return missed
-
-
-def _reach(highs: list[float]) -> float:
-    """An axis that holds every interval, and whose fifths are round percentages."""
-    return next((end for end in (0.05, 0.1, 0.2, 0.25, 0.5, 0.75) if end >= max(highs)), 1.0)

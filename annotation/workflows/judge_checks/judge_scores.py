@@ -1,9 +1,9 @@
 """A judge's numeric scores against gold: how well they separate, what they mean, and where to cut them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
 from annotation.core.columns import only
 from annotation.core.errors import BadInput
@@ -16,7 +16,6 @@ from annotation.stats.threshold import cut_off, items_needed
 from annotation.workflows.access import Actor, reading
 from annotation.workflows.judge_checks.judge_bench import UNEQUAL, Against, Basis, Bench
 from db import scores, verdicts
-from db.columns import verdicts as verdict_columns
 
 MOST_CURVE_POINTS = 500
 SMALLEST_TARGET = 1e-6
@@ -105,15 +104,6 @@ def scores_and_threshold(
         return scored.scores(), scored.threshold(target)
 
 
-def has_scores(bench: Bench, name: str) -> bool:
-    return not np.isnan(_current_scores(bench, name)).all()
-
-
-def _current_scores(bench: Bench, name: str) -> NDArray[np.float64]:
-    scope = bench.scope
-    return verdict_columns.scores_by(scope.db, scope.project.id, bench.judge(name), bench.rubric.main.id)
-
-
 def _check_target(target: float) -> None:
     if not SMALLEST_TARGET <= target < 1:
         raise BadInput(
@@ -127,7 +117,7 @@ class Scored:
 
     def __init__(self, bench: Bench, name: str) -> None:
         self._bench, self._name = bench, name
-        self._all = _current_scores(bench, name)
+        self._all = bench.scores(name)
         self._has_score = ~np.isnan(self._all)
         if not self._has_score.any():
             raise BadInput(f"The judge {name!r} has no scores. Import them with --score NAME=COLUMN.")
@@ -157,7 +147,7 @@ class Scored:
             cuts=cuts,
             probabilities=probabilities,
             bands=self._bands() if probabilities else [],
-            basis=self._basis(),
+            basis=self._basis,
         )
 
     def threshold(self, target: float) -> Threshold:
@@ -183,7 +173,7 @@ class Scored:
             positives=len(positives),
             more_positives_needed=more,
             unscored=self._unscored,
-            basis=self._basis(),
+            basis=self._basis,
         )
 
     def _cut(self, threshold: float) -> Cut:
@@ -210,6 +200,7 @@ class Scored:
             found.append(Band(low, high, mean, share))
         return found
 
+    @cached_property
     def _basis(self) -> Basis:
         warnings = []
         if self._unscored:

@@ -16,7 +16,7 @@ from annotation.core.sample import BY_JUDGE
 from annotation.core.wording import counted
 from annotation.workflows.access import Scope
 from annotation.workflows.figures.estimating import corrector
-from annotation.workflows.figures.weighting import NOT_RANDOM, weighted_gold
+from annotation.workflows.figures.weighting import NOT_RANDOM, WeightedGold, weighted_gold
 from annotation.workflows.gold_source import find_release
 from annotation.workflows.reports.report_items import GOLD, Basis, ReportItems
 from annotation.workflows.reports.report_rates import Count, Rates, unpaired
@@ -33,10 +33,11 @@ Cells = dict[Column, Cell]
 
 
 class Source:
-    def __init__(self, scope: Scope, basis: Basis) -> None:
+    def __init__(self, scope: Scope, basis: Basis, gold: WeightedGold | None = None) -> None:
+        """`gold` is that of the basis, if it has been read already."""
         self.scope, self.basis, self.rubric = scope, basis, scope.project.rubric
         self.items = ReportItems(scope, basis)
-        self.gold = weighted_gold(
+        self.gold = gold or weighted_gold(
             scope, basis.release, basis.split, all_gold=basis.all_gold, keep_blocked=basis.keep_blocked
         )
         self.judge = None if basis.source == GOLD else self._judge()
@@ -155,15 +156,13 @@ class Source:
         return f"{text}. Intervals are 95%, and take items as independent: no two share a group."
 
     def _warnings(self) -> Iterator[str]:
-        gold, left_out = (
-            self.gold,
-            {c.key: cell.value for c, cell in self.left_out(self.items.chosen).items()},
-        )
+        gold = self.gold
+        left_out = {column.key: cell.value for column, cell in self.left_out(self.items.chosen).items()}
         yield from blocked_note(int(gold.blocked[self.items.chosen].sum()))
         if left_out["invalid"]:
-            yield f"Invalid verdicts, which are in no raw rate: {left_out['invalid']}."
+            yield f"Invalid verdicts, which are in no raw rate: {left_out['invalid']:,}."
         if self.judge is not None and left_out["missing"]:
-            yield f"Items without a verdict, which may be unlike the rest: {left_out['missing']}."
+            yield f"Items without a verdict, which may be unlike the rest: {left_out['missing']:,}."
         if self.judge is not None and not self.corrects:
             yield "These rates hold the judge's errors. Draw a sample and label it to see them corrected."
             return

@@ -17,8 +17,7 @@ from annotation.stats.judge import NO_NEGATIVES, NO_POSITIVES, BinaryRates
 from annotation.stats.pareto import beaten_by
 from annotation.workflows.access import Actor, reading
 from annotation.workflows.judge_checks.judge_bench import Against, Bench, Said
-from annotation.workflows.judge_checks.judge_comparison import Field, Standing
-from annotation.workflows.judge_checks.judge_exhibits import trade_off_plot
+from annotation.workflows.judge_checks.judge_plots import rates_plot
 from annotation.workflows.reports.report_items import GOLD, Basis, distinct
 from annotation.workflows.reports.report_rates import Count
 from annotation.workflows.reports.report_source import Cells, Source
@@ -39,6 +38,7 @@ ABOUT_FRONT = (
 )
 _MISS = Column("miss_rate", "Miss rate", plotted=True)
 _ALARM = Column("false_alarm_rate", "False-alarm rate", plotted=True)
+_FRONT = Column("front", "Pareto front", Unit.PLAIN)
 _STYLED = re.compile(r"(.+?)[-_/:. ]+(direct|evidence)", re.IGNORECASE)
 
 
@@ -66,10 +66,8 @@ def monitor_study(actor: Actor, project: str, basis: Basis, design: Design) -> F
     with reading(actor, project) as scope:
         if basis.source != GOLD:
             raise BadInput("Monitors are measured against gold, so the source cannot be a judge.")
-        bench, source = (
-            Bench(scope, Against(None, basis.release, basis.split, basis.all_gold, basis.keep_blocked)),
-            Source(scope, basis),
-        )
+        bench = Bench(scope, Against(None, basis.release, basis.split, basis.all_gold, basis.keep_blocked))
+        source = Source(scope, basis, bench.gold)
         names = list(dict.fromkeys(design.judges or _latest(bench)))
         study = _Study(source, bench, _monitors(bench, names), design.category)
         findings = source.findings(study.sheets())
@@ -216,19 +214,13 @@ class _Study:
         }
 
     def _front(self, overall: list[Line]) -> Sheet:
-        names = [one.said.name for one in self._monitors]
-        beaten = beaten_by(self._points(overall))
-        nothing = Undefined("not part of this study")
-        no_rates, lines, standings = BinaryRates(nothing, nothing), [], []
-        for name, line in zip(names, overall, strict=True):
-            on_front = not beaten[name] if name in beaten else None
-            place = {True: "on it", False: "behind", None: None}[on_front]
-            lines.append(
-                Line(line.by, line.cells | {Column("front", "Pareto front", Unit.PLAIN): Cell(place)})
-            )
-            miss, alarm = _figures(line)
-            standings.append(Standing(name, miss, alarm, 0, 0, on_front, [], nothing, 0, no_rates))
-        plot = trade_off_plot(Field(standings, no_rates, 0))
+        beaten, lines, rates = beaten_by(self._points(overall)), [], {}
+        for one, line in zip(self._monitors, overall, strict=True):
+            name = one.said.name
+            place = ("behind" if beaten[name] else "on it") if name in beaten else None
+            lines.append(Line(line.by, line.cells | {_FRONT: Cell(place)}))
+            rates[name] = BinaryRates(*_figures(line))
+        plot = rates_plot(rates, {name for name, better in beaten.items() if not better})
         return Sheet("rates", "Misses and false alarms", ABOUT_FRONT, lines, plot)
 
     def _correlations(self, overall: list[Line]) -> list[Line]:
