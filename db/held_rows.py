@@ -1,73 +1,116 @@
-"""Holds an import's rows on disk until all are read, so that memory does not grow with the file."""
+"""Holds an import's rows on disk until all are read, so that a file may be far larger than the memory."""
 
 import pickle
 import sqlite3
+from array import array
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
-from itertools import groupby
-from operator import itemgetter
+from contextlib import closing, contextmanager, suppress
+from itertools import starmap
 from pathlib import Path
-from tempfile import gettempdir
-from typing import TypeVar
+from tempfile import TemporaryFile, gettempdir
+from typing import IO, TypeVar
 
+from annotation.core.errors import StorageError
 from annotation.core.item import Image, Item
 from annotation.core.records import NO_GROUNDS, Record, Verdict, Vote
-from db.connection import Db, storage_errors
+from db.connection import Db, Workspace, storage_errors
 
 # A batch is written in one transaction. Each of these alone takes about as long as that should.
-BATCH_ITEMS = 1000
-BATCH_LABELS = 4000
+BATCH_ITEMS = 2500
+BATCH_LABELS = 12_000
 BATCH_BYTES = 4_000_000
+# How many runs' ids are compared in memory at a time.
+COMPARED_AT_ONCE = 250_000
+_BUFFER_BYTES = 32_768
 T = TypeVar("T")
 
 
 class HeldRows:
-    def __init__(self, db: Db) -> None:
-        self._db = db
+    """A run is the rows that follow one another and share an item. Of each, three numbers are in memory."""
+
+    def __init__(self, file: IO[bytes], folder: Path, images: Db) -> None:
+        self._file, self._folder, self._db = file, folder, images
+        self._hashes, self._starts = array("q"), array("q", [0])
         self.rows = 0
         self.images = 0
-        # A run is the rows that follow one another and share an item.
-        db.executescript(
+        images.executescript(
             """PRAGMA page_size = 16384;
                PRAGMA cache_size = -32000;
                PRAGMA journal_mode = OFF;
                PRAGMA secure_delete = OFF;
-               CREATE TABLE runs (n INTEGER PRIMARY KEY, id TEXT, records BLOB);
-               CREATE INDEX runs_by_id ON runs (id);
                CREATE TABLE images (sha256 TEXT PRIMARY KEY, media_type TEXT, data BLOB);"""
         )
 
     def add(self, records: Iterable[Record]) -> None:
-        self._db.executemany("INSERT INTO runs (id, records) VALUES (?, ?)", self._runs(records))
-
-    def _runs(self, records: Iterable[Record]) -> Iterator[tuple[str, bytes]]:
-        run: list[Record] = []
-        for record in records:
-            if run and (record.item is not run[0].item or len(run) == BATCH_ITEMS):
-                yield run[0].item.id, _packed(run)
-                run = []
-            if record.images and not run:
-                rows = [(image.sha256, image.media_type, image.data) for image in record.images]
+        for run in _runs(records):
+            if run[0].images:
+                rows = [(image.sha256, image.media_type, image.data) for image in run[0].images]
                 self.images += self._db.executemany(
                     "INSERT OR IGNORE INTO images VALUES (?, ?, ?)", rows
                 ).rowcount
-            run.append(record)
-            self.rows += 1
-        if run:
-            yield run[0].item.id, _packed(run)
+            self._hashes.append(hash(run[0].item.id))
+            try:
+                self._starts.append(self._starts[-1] + self._file.write(_packed(run)))
+            except OSError as error:
+                raise _no_room(self._folder, error) from error
+            self.rows += len(run)
+        try:
+            self._file.flush()
+        except OSError as error:
+            raise _no_room(self._folder, error) from error
 
     def batches(self) -> Iterator[list[list[Record]]]:
         """The rows of each id together, ids in the order of their first row."""
-        rows = self._db.execute(
-            """SELECT first.n, same.records FROM runs first CROSS JOIN runs same ON same.id = first.id
-               WHERE first.n = (SELECT min(n) FROM runs WHERE id = first.id) ORDER BY first.n, same.n"""
-        )
-        return _batched(_of_one_id(same_id) for _, same_id in groupby(rows, key=itemgetter(0)))
+        return _batched(self._by_id())
+
+    def _by_id(self) -> Iterator[tuple[list[Record], int, int]]:
+        following, taken = _next_alike(self._hashes), bytearray(len(self._hashes))
+        for first in range(len(taken)):
+            if taken[first]:
+                continue
+            records, size, said = self._run(first)
+            number = first
+            while number := following[number]:
+                more, its_size, its_said = self._run(number)
+                # Two ids may have one hash.
+                if more[0].item.id == records[0].item.id:
+                    taken[number] = True
+                    records += more
+                    size, said = size + its_size, said + its_said
+            yield records, size, said
+
+    def _run(self, number: int) -> tuple[list[Record], int, int]:
+        self._file.seek(start := self._starts[number])
+        return _unpacked(self._file.read(self._starts[number + 1] - start))
 
     def image_batches(self) -> Iterator[list[Image]]:
         """In the order of the workspace's index, so that each batch changes few of its pages."""
         rows = self._db.execute("SELECT * FROM images ORDER BY sha256")
         return _batched((Image(*row), len(row[2]), 0) for row in rows)
+
+
+def _runs(records: Iterable[Record]) -> Iterator[list[Record]]:
+    run: list[Record] = []
+    for record in records:
+        if run and (record.item is not run[0].item or len(run) == BATCH_ITEMS):
+            yield run
+            run = []
+        run.append(record)
+    if run:
+        yield run
+
+
+def _next_alike(hashes: "array[int]") -> "array[int]":
+    """For each, where the next equal one stands; 0 if there is none."""
+    following, passes = array("q", [0]) * len(hashes), 1 + len(hashes) // COMPARED_AT_ONCE
+    for share in range(passes):
+        last: dict[int, int] = {}
+        for number, one in enumerate(hashes):
+            if one % passes == share:
+                if one in last:
+                    following[last[one]] = number
+                last[one] = number
+    return following
 
 
 def _batched(sized: Iterable[tuple[T, int, int]]) -> Iterator[list[T]]:
@@ -100,21 +143,35 @@ def _packed(run: list[Record]) -> bytes:
     return pickle.dumps(((item.id, item.messages, item.metadata, item.group), said))
 
 
-def _of_one_id(runs: Iterable[tuple[int, bytes]]) -> tuple[list[Record], int, int]:
-    records, size, count = [], 0, 0
-    for _, packed in runs:
-        size += len(packed)
-        fields, said = pickle.loads(packed)
-        item = Item(*fields)
-        for place, votes, final, verdicts, grounds in said:
-            votes, verdicts = [Vote(*vote) for vote in votes], [Verdict(*one) for one in verdicts]
-            records.append(Record(place, item, [], votes, final, verdicts, grounds or NO_GROUNDS))
-            count += len(votes) + len(verdicts) + bool(final)
-    return records, size, count
+def _unpacked(packed: bytes) -> tuple[list[Record], int, int]:
+    fields, said = pickle.loads(packed)
+    item, records, count = Item(*fields), [], 0
+    for place, votes, final, verdicts, grounds in said:
+        votes, verdicts = [*starmap(Vote, votes)], [*starmap(Verdict, verdicts)]
+        records.append(Record(place, item, [], votes, final, verdicts, grounds or NO_GROUNDS))
+        count += len(votes) + len(verdicts) + bool(final)
+    return records, len(packed), count
 
 
 @contextmanager
-def held_rows() -> Iterator[HeldRows]:
-    # An empty name gives a file that the system removes, even if this process is killed.
-    with storage_errors(Path(gettempdir())), closing(sqlite3.connect("")) as db:
-        yield HeldRows(db)
+def held_rows(workspace: Workspace) -> Iterator[HeldRows]:
+    """The system removes both files, even if this process is killed."""
+    # Not in the temporary folder, which may be memory.
+    folder = workspace.path.resolve().parent
+    try:
+        file = TemporaryFile(dir=folder, buffering=_BUFFER_BYTES)  # noqa: SIM115
+    except OSError as error:
+        raise _no_room(folder, error) from error
+    try:
+        with storage_errors(Path(gettempdir())), closing(sqlite3.connect("")) as images:
+            yield HeldRows(file, folder, images)
+    finally:
+        # On a full disk it would try once more to write.
+        with suppress(OSError):
+            file.close()
+
+
+def _no_room(folder: Path, error: OSError) -> StorageError:
+    return StorageError(
+        f"{folder} cannot be written: {error.strerror}. Check its permissions and free space."
+    )

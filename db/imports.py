@@ -1,17 +1,15 @@
 """Writing an import in many short transactions, hidden until the last one."""
 
 import json
-import secrets
 from dataclasses import dataclass
 
-from annotation.core.item import Image, content_hash
-from annotation.core.merge import Addition, Stored
-from db import labels, states, verdicts
-from db.connection import Db, floatless_json, scalar, to_json
+from annotation.core.item import Image
+from annotation.core.merge import Stored
+from db import labels, verdicts
+from db.connection import Db, scalar, to_json
 
 CACHE_KILOBYTES = 48_000
 LOG_PAGES, USUAL_LOG_PAGES = 12_000, 1000
-KEY_BYTES = 12
 # Children before the rows that they refer to, each with as many rows as one statement may remove.
 _WRITTEN_TABLES = {
     "replaced_details": 500,
@@ -45,6 +43,8 @@ def begin(db: Db, project: int, files: list[str], labelled_by: str, now: float) 
     # and moved from the log into the file less often.
     db.execute(f"PRAGMA cache_size = -{CACHE_KILOBYTES}")
     db.execute(f"PRAGMA wal_autocheckpoint = {LOG_PAGES}")
+    # A statement that inserts many rows keeps a journal of its own.
+    db.execute("PRAGMA temp_store = MEMORY")
     sql = "INSERT INTO imports (project, files, labelled_by, started_at) VALUES (?, ?, ?, ?) RETURNING id"
     return OpenImport(scalar(db, sql, project, to_json(files), labelled_by, now), project)
 
@@ -75,55 +75,8 @@ def next_item(db: Db) -> int:
     )
 
 
-def add_items(db: Db, opened: OpenImport, new: dict[int, Addition], state_rows: list[states.Row]) -> None:
-    """`new` is by the items' numbers."""
-    contents = _add_contents(db, opened, new)
-    keys = secrets.token_bytes(KEY_BYTES * len(new)).hex(" ", KEY_BYTES).split()
-    db.executemany(
-        f"""INSERT INTO items (project, import_id, pk, id, key, content, group_id, metadata)
-            VALUES ({opened.project}, {opened.id}, ?, ?, ?, ?, ?, ?)""",
-        [
-            (pk, added.id, key, *_details(added, contents.get(pk)))
-            for (pk, added), key in zip(new.items(), keys, strict=True)
-        ],
-    )
-    db.executemany(
-        f"""INSERT INTO item_states ({states.COLUMNS}, item, project, import_id, position)
-            VALUES ({states.PLACES}, ?, {opened.project}, {opened.id}, (random() & {2**48 - 1}) + 1)""",
-        state_rows,
-    )
-
-
-def stage_details(db: Db, opened: OpenImport, updated: dict[int, Addition]) -> None:
-    """For items that are there already. What they have now is kept, so that the import can be undone."""
-    contents = _add_contents(db, opened, updated)
-    db.execute(
-        """INSERT INTO replaced_details SELECT ?, pk, content, group_id, metadata FROM items
-           WHERE pk IN (SELECT value FROM json_each(?))""",
-        [opened.id, to_json(list(updated))],
-    )
-    db.executemany(
-        "INSERT INTO staged_details SELECT pk, coalesce(?2, content), ?3, ?4 FROM items WHERE pk = ?1",
-        [(pk, *_details(added, contents.get(pk))) for pk, added in updated.items()],
-    )
-
-
-def _details(added: Addition, content: int | None) -> tuple[int | None, str | None, str]:
-    return content, added.group, to_json(added.metadata) if added.metadata else "{}"
-
-
-def _add_contents(db: Db, opened: OpenImport, additions: dict[int, Addition]) -> dict[int, int]:
-    """Returns the id of each item's new content."""
-    first = scalar(db, "SELECT coalesce(max(id), 0) + 1 FROM contents")
-    messages = {pk: added.messages for pk, added in additions.items() if added.messages}
-    db.executemany(
-        "INSERT INTO contents (id, import_id, sha256, messages) VALUES (?, ?, ?, ?)",
-        [
-            (content, opened.id, content_hash(one), floatless_json(one))
-            for content, one in enumerate(messages.values(), first)
-        ],
-    )
-    return {pk: content for content, pk in enumerate(messages, first)}
+def next_content(db: Db) -> int:
+    return int(scalar(db, "SELECT coalesce(max(id), 0) + 1 FROM contents"))
 
 
 def finish(db: Db, opened: OpenImport, now: float) -> None:

@@ -12,8 +12,6 @@ from db.connection import Db, floatless_json, to_json
 _MOST_ROWS = 2**62
 COLUMNS = "state, why, label, answers, labels, wanted, votes, final"
 PLACES = "?, ?, ?, ?, ?, ?, ?, ?"
-# A state as it is stored, and then its item.
-Row = tuple[object, ...]
 
 
 @dataclass(frozen=True)
@@ -69,7 +67,8 @@ def save(db: Db, states: Iterable[tuple[int, ItemState]]) -> None:
     db.executemany(sql, (row(item, state) for item, state in states))
 
 
-def row(item: int, state: ItemState) -> Row:
+def row(item: int, state: ItemState) -> tuple[object, ...]:
+    """A state as it is stored, and then its item."""
     return (*values(state), item)
 
 

@@ -110,6 +110,23 @@ def test_a_label_between_the_check_and_the_write_keeps_its_note(import_more, tab
     assert [(vote.answers, vote.note) for vote in item().card.votes] == [({"outcome": "refusal"}, "Unsure.")]
 
 
+def test_new_items_keep_their_finals_when_answers_come_between_the_making_and_the_storing(
+    make_project, tab, owner, item, tmp_path
+):
+    def label_and_adjudicate(is_due):
+        tab("A", project="busy").answer("refusal", flagged=True, note="Look.")
+        tab("C", "adjudicate", project="busy").answer("compliance", note="It helps.")
+
+    make_project(20, name="busy", overlap=1)
+    said = {"B": "refusal", "D": "compliance"}
+    rows = [{"id": f"n{n}", "prompt": "Why?", "final": "refusal"} | said for n in range(ITEMS)]
+    source = Source(write_lines(tmp_path / "new.jsonl", rows), "new.jsonl", None)
+    actor = Owner(Watched(owner.workspace.path, label_and_adjudicate))
+    importing.import_files(actor, "p", [source], Mapping(labels=["B", "D"], final="final"))
+    assert {(item(f"n{n}").state, item(f"n{n}").label) for n in range(ITEMS)} == {("adjudicated", "refusal")}
+    assert (projects.status(owner, "busy").adjudicated, examine(owner)) == (5, [])
+
+
 def test_a_label_counts_that_arrives_while_a_killed_import_is_cleared_away(
     import_more, tab, owner, item, monkeypatch
 ):

@@ -36,7 +36,7 @@ def many(tmp_path, monkeypatch):
 
 @pytest.fixture
 def import_interrupted(owner, many):
-    """Imports `many`, and calls a function when two of its three batches are written."""
+    """Imports `many`, and calls a function before the last of its three batches."""
 
     def run(meanwhile, labels=("B",)):
         called = []
@@ -153,6 +153,26 @@ def test_new_items_that_are_answered_alike_keep_what_tells_them_apart(make_proje
     import_rows(rows, labels=["A", "B", "C", "D"])
     assert {item(f"i{n}").state for n in range(2, 20, 5)} == {"agreed", "pending"}
     assert examine(owner) == []
+
+
+@pytest.mark.parametrize("hashed", [hash, len])
+def test_rows_of_an_id_are_joined_wherever_they_stand_and_whatever_their_hashes(
+    make_project, import_rows, item, monkeypatch, hashed
+):
+    monkeypatch.setattr(held_rows, "COMPARED_AT_ONCE", 7)
+    monkeypatch.setattr(held_rows, "hash", hashed, raising=False)
+    make_project(0, overlap=3)
+    said = ["refusal", "compliance"] * 6
+    rows = [ROW | {"id": f"i{n}", "who": who, "said": one} for who in "ABC" for n, one in enumerate(said)]
+    assert counts(import_rows(rows, annotator="who", labels=["said"])) == (12, 36, 0, 0)
+    assert [item(f"i{n}").label for n in range(12)] == said
+
+
+def test_an_item_may_have_more_labels_than_one_statement_takes(make_project, import_rows, status):
+    make_project(0)
+    rows = [ROW | {"who": f"P{n}", "said": "refusal"} for n in range(5000)]
+    import_rows(rows, annotator="who", labels=["said"])
+    assert (status().items, status().labels) == (1, 5000)
 
 
 def test_scores_and_verdicts_from_two_files_join(make_project, import_rows, item):

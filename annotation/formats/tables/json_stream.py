@@ -16,6 +16,7 @@ _CHUNK = 1 << 16
 # No literal or escape is longer, so an error further from the buffer's end is not due to that end.
 _LONGEST_TOKEN = 16
 _NOT_SPACE = re.compile(r"[^ \t\r\n\x1a]")
+_UP_TO_NEXT_OBJECT = re.compile(r",[ \t\r\n]*(?=\{)")
 
 
 class Unreadable(BadInput):
@@ -55,6 +56,10 @@ class JsonStream:
             return
         for _ in self.entries():
             yield self._value()
+            # The usual way on, in one step.
+            while gap := _UP_TO_NEXT_OBJECT.match(self._buffer, self._at):
+                self._advance(gap.end())
+                yield self._value()
         if self._peek():
             raise Unreadable("More follows the closing ]. Write one array, or one object on each line.")
 

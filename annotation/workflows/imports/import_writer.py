@@ -4,113 +4,143 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from itertools import count
 
 from annotation.core.errors import StorageError
 from annotation.core.gold import derive
 from annotation.core.item import Image
-from annotation.core.label import Adjudication, History, Label, Task
+from annotation.core.label import Adjudication, History, Label
 from annotation.core.merge import Addition
-from annotation.core.project import Project
-from annotation.workflows.access import Actor, writing
+from annotation.core.problems import Problems
+from annotation.workflows.access import Actor, Scope, writing
 from annotation.workflows.catching_up import apply_some_changes, catch_up
 from annotation.workflows.discarding import discard_unfinished
+from annotation.workflows.imports.checking import Batch, up_to_date
 from annotation.workflows.imports.first_states import FirstStates
+from annotation.workflows.imports.overlapping import Overlap, overlapping
 from annotation.workflows.keeping import audit
-from db import imports, labels, people, staged, states, verdicts
-from db.connection import Db
+from db import imports, people, staged, verdicts
+from db.connection import Db, Workspace
+from db.import_rows import ImportRows, Numbered
 from db.labels import Origin
 
-# How many of the labels that are there already one transaction derives states from.
-_TURN_LABELS = 10_000
+# An item that is there already is worked on within its transaction. This is how many of their labels, old and
+# new, one takes on; the item itself counts as several.
+_TURN_LABELS, _ITEM_AS_LABELS = 10_000, 6
 
 
-def in_turns(additions: list[Addition]) -> Iterator[list[Addition]]:
-    """Splits a batch, so that a transaction is short however many labels its items have already."""
+def _in_turns(known: list[Addition]) -> Iterator[list[Addition]]:
     turn: list[Addition] = []
-    earlier = 0
-    for added in additions:
+    work = 0
+    for added in known:
         turn.append(added)
-        earlier += len(added.stored.history.labels) if added.stored else 0
-        if earlier >= _TURN_LABELS:
+        earlier = added.stored.history.labels if added.stored else []
+        work += _ITEM_AS_LABELS + len(earlier) + len(added.votes) + len(added.verdicts)
+        if work >= _TURN_LABELS:
             yield turn
-            turn, earlier = [], 0
+            turn, work = [], 0
     if turn:
         yield turn
 
 
 class ImportWriter:
-    def __init__(self, project: Project, opened: imports.OpenImport) -> None:
-        self.project = project
-        self._opened = opened
+    def __init__(
+        self, workspace: Workspace, scope: Scope, opened: imports.OpenImport, overlap: Overlap
+    ) -> None:
+        self._workspace, self._project, self._opened, self._overlap = (
+            workspace,
+            scope.project,
+            opened,
+            overlap,
+        )
         self._origin = Origin(time.time(), import_id=opened.id)
         self._people: dict[str, int] = {}
         self._judges: dict[str, int] = {}
-        self._first_states = FirstStates(project)
-
-    def add_images(self, db: Db, images: list[Image]) -> None:
-        imports.add_images(db, self._opened, images)
-
-    def add(self, db: Db, additions: list[Addition]) -> None:
-        pairs = list(zip(additions, self._histories(db, additions), strict=True))
-        new_labels, new_finals = self._extend_by_labels(db, pairs), self._extend_by_finals(db, pairs)
-        imports.add_items(
-            db,
-            self._opened,
-            {history.item: added for added, history in pairs if not added.stored},
-            [states.row(h.item, self._first_states.of(h)) for added, h in pairs if not added.stored],
+        self._first_states = FirstStates(scope.project)
+        # Only whoever holds the bulk turn changes these.
+        self._set_aside = people.set_aside(scope.db, scope.project.id)
+        self._items, self._contents = (
+            count(imports.next_item(scope.db)),
+            count(imports.next_content(scope.db)),
         )
-        known = [(added, history) for added, history in pairs if added.stored]
-        imports.stage_details(
-            db, self._opened, {h.item: added for added, h in known if added.updates_details}
+
+    def add(self, batch: Batch, problems: Problems) -> None:
+        """Nobody can answer a new item yet, so its rows are made while earlier ones are being stored."""
+        if new := [added for added in batch.additions if not added.stored]:
+            if any(self._strangers(new)):
+                with self._turn() as db:
+                    self._enrol(db, new)
+            self._overlap.begin(partial(self._store, self._rows(new, batch.start)))
+        for known in _in_turns([added for added in batch.additions if added.stored]):
+            with self._turn() as db:
+                additions = up_to_date(db, self._project, batch, known, problems)
+                self._enrol(db, additions)
+                self._rows(additions, staged.start(db, self._project.id)).store(db, self._origin)
+
+    def add_images(self, images: list[Image]) -> None:
+        with self._turn() as db:
+            imports.add_images(db, self._opened, images)
+
+    @contextmanager
+    def _turn(self) -> Iterator[Db]:
+        self._overlap.finish()
+        with self._workspace.write_in_turn() as db:
+            yield db
+
+    def _store(self, rows: ImportRows) -> None:
+        with self._workspace.write_in_turn() as db:
+            rows.store(db, self._origin)
+
+    def _strangers(self, additions: list[Addition]) -> tuple[list[str], list[str]]:
+        """The people and the judges that this import has not named yet."""
+        return (
+            [vote.annotator for one in additions for vote in one.votes if vote.annotator not in self._people],
+            [said.judge for one in additions for said in one.verdicts if said.judge not in self._judges],
         )
-        altered = [history for added, history in known if added.votes or added.final or added.messages]
-        staged.add_states(db, ((history.item, derive(history, self.project)) for history in altered))
-        labels.add_labels(db, self.project, new_labels, self._origin)
-        labels.add_adjudications(db, self.project, new_finals, self._origin)
-        judged = [(h.item, self._judge(db, one.judge), one) for added, h in pairs for one in added.verdicts]
-        verdicts.add(db, judged, self._origin)
 
-    def _histories(self, db: Db, additions: list[Addition]) -> Iterator[History]:
-        numbers, set_aside = count(imports.next_item(db)), people.set_aside(db, self.project.id)
-        for added in additions:
-            if added.stored:
-                added.stored.history.has_content |= bool(added.messages)
-                yield added.stored.history
-            else:
-                yield History(next(numbers), bool(added.messages), set_aside=set_aside)
-
-    def _extend_by_labels(self, db: Db, pairs: list[tuple[Addition, History]]) -> list[tuple[int, Label]]:
-        seqs, version, new = count(labels.next_seq(db, Task.LABEL)), self.project.rubric_version, []
-        for added, history in pairs:
-            for vote in added.votes:
-                person = self._person(db, vote.annotator)
-                label = Label(next(seqs), person, vote.answers, version, flagged=vote.flagged, note=vote.note)
-                history.labels.append(label)
-                new.append((history.item, label))
-        return new
-
-    def _extend_by_finals(
-        self, db: Db, pairs: list[tuple[Addition, History]]
-    ) -> list[tuple[int, Adjudication]]:
-        seqs, version, new = count(labels.next_seq(db, Task.ADJUDICATE)), self.project.rubric_version, []
-        for added, history in pairs:
-            if added.final:
-                saw = tuple(label.seq for label in history.current())
-                final = Adjudication(next(seqs), None, added.final, version, saw, **vars(added.grounds))
-                history.adjudications.append(final)
-                new.append((history.item, final))
-        return new
-
-    def _person(self, db: Db, name: str) -> int:
-        if name not in self._people:
+    def _enrol(self, db: Db, additions: list[Addition]) -> None:
+        annotators, judges = self._strangers(additions)
+        for name in dict.fromkeys(annotators):
             self._people[name] = people.ensure_imported(db, name, self._opened.id)
-        return self._people[name]
+        for name in dict.fromkeys(judges):
+            self._judges[name] = verdicts.ensure_judge(db, self._project.id, name, self._opened.id)
 
-    def _judge(self, db: Db, name: str) -> int:
-        if name not in self._judges:
-            self._judges[name] = verdicts.ensure_judge(db, self.project.id, name, self._opened.id)
-        return self._judges[name]
+    def _rows(self, additions: list[Addition], start: staged.Start) -> ImportRows:
+        seqs = count(start.first_label), count(start.first_adjudication)
+        return ImportRows(
+            self._project, [self._numbered(one, *seqs) for one in additions], self._judges, start
+        )
+
+    def _numbered(self, added: Addition, label_seqs: Iterator[int], final_seqs: Iterator[int]) -> Numbered:
+        version, ids = self._project.rubric_version, self._people
+        history = (
+            added.stored.history if added.stored else History(next(self._items), False, 1, self._set_aside)
+        )
+        history.has_content |= bool(added.messages)
+        labels = [
+            Label(
+                next(label_seqs),
+                ids[vote.annotator],
+                vote.answers,
+                version,
+                flagged=vote.flagged,
+                note=vote.note,
+            )
+            for vote in added.votes
+        ]
+        history.labels += labels
+        final = None
+        if added.final:
+            saw = tuple(label.seq for label in history.current())
+            final = Adjudication(next(final_seqs), None, added.final, version, saw, **vars(added.grounds))
+            history.adjudications.append(final)
+        if added.stored:
+            state = derive(history, self._project) if labels or final or added.messages else None
+        else:
+            state = self._first_states.of(history)
+        content = next(self._contents) if added.messages else None
+        return Numbered(added, history.item, content, labels, final, state)
 
 
 @contextmanager
@@ -120,12 +150,13 @@ def import_writer(actor: Actor, name: str, file_names: list[str], labelled_by: s
     The caller holds the bulk turn, and has discarded what an earlier import left.
     """
     workspace = actor.workspace
-    with writing(actor, name) as scope:
-        project = scope.project
-        opened = imports.begin(scope.db, project.id, file_names, labelled_by, scope.now)
-        start = staged.start(scope.db, project.id)
     try:
-        yield ImportWriter(project, opened)
+        with overlapping() as overlap:
+            with writing(actor, name) as scope:
+                opened = imports.begin(scope.db, scope.project.id, file_names, labelled_by, scope.now)
+                start = staged.start(scope.db, scope.project.id)
+                writer = ImportWriter(workspace, scope, opened, overlap)
+            yield writer
         with workspace.write() as db:
             imports.finish(db, opened, time.time())
             staged.make_due(db, start)

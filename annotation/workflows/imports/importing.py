@@ -15,8 +15,8 @@ from annotation.formats.records.mapping import guess_mapping
 from annotation.formats.records.reading import list_columns, open_records
 from annotation.workflows.access import Actor, kept_to, reading
 from annotation.workflows.discarding import discard_unfinished
-from annotation.workflows.imports.checking import checked_batches, up_to_date
-from annotation.workflows.imports.import_writer import import_writer, in_turns
+from annotation.workflows.imports.checking import checked_batches
+from annotation.workflows.imports.import_writer import import_writer
 from annotation.workflows.imports.outcome import UNDO_HINT, FileSummary, Imported
 from db import files, imports, staged
 from db.held_rows import HeldRows, held_rows
@@ -76,7 +76,7 @@ def import_files(
     with reading(actor, name) as scope:
         actor, project = kept_to(actor, scope), scope.project
     result, problems = Imported(), Problems(_NOTHING)
-    with _collecting_rarely(), held_rows() as held:
+    with _collecting_rarely(), held_rows(actor.workspace) as held:
         for source in sources:
             held.add(_read(source, mapping, project, result, problems, progress))
         if not held.rows and not problems.found:
@@ -92,7 +92,7 @@ def import_records(
     with reading(actor, name) as scope:
         actor = kept_to(actor, scope)
     result = Imported(files=[FileSummary(origin, Mapping(), [])])
-    with held_rows() as held:
+    with held_rows(actor.workspace) as held:
         held.add(records)
         _check_and_store(actor, name, held, result, Problems(_NOTHING), labelled_by, False, no_progress)
     return result
@@ -155,14 +155,11 @@ def _check_and_store(
             return
         with import_writer(actor, name, [file.name for file in result.files], labelled_by) as writer:
             for batch in chain([first], batches):
-                for additions in in_turns(batch.additions):
-                    with workspace.write_in_turn() as db:
-                        writer.add(db, up_to_date(db, writer.project, batch, additions, problems))
+                writer.add(batch, problems)
             stored = 0
             for images in held.image_batches():
                 progress("Storing images", stored / held.images)
-                with workspace.write_in_turn() as db:
-                    writer.add_images(db, images)
+                writer.add_images(images)
                 stored += len(images)
             with workspace.read() as db:
                 if lost := staged.leaving_gold(db):

@@ -1,0 +1,153 @@
+"""The rows that a batch of an import adds: made without a transaction, and stored with little Python."""
+
+import secrets
+from dataclasses import dataclass, replace
+
+from annotation.core.gold import ItemState
+from annotation.core.item import content_hash
+from annotation.core.label import Adjudication, Label
+from annotation.core.merge import Addition
+from annotation.core.project import Project
+from db import labels, staged, states
+from db.connection import Db, floatless_json, to_json
+from db.labels import Origin
+from db.many_rows import ManyRows
+
+KEY_BYTES = 12
+_MOST_POSITION = 2**48
+
+
+@dataclass(slots=True)
+class Numbered:
+    """An addition, with the numbers that its rows get. `state` is None where it stays as it is."""
+
+    added: Addition
+    item: int
+    content: int | None
+    labels: list[Label]
+    final: Adjudication | None
+    state: ItemState | None
+
+
+class ImportRows:
+    def __init__(
+        self, project: Project, batch: list[Numbered], judges: dict[str, int], assumed: staged.Start
+    ) -> None:
+        """Labels and finals are numbered from `assumed`. Those of new items may be moved on when stored."""
+        self._project = project
+        self._assumed = assumed
+        new = [one for one in batch if not one.added.stored]
+        known = [one for one in batch if one.added.stored]
+        main, keys = project.rubric.main.id, secrets.token_bytes(KEY_BYTES * len(new)).hex(" ", KEY_BYTES)
+        self._contents = ManyRows(
+            3,
+            [
+                (one.content, content_hash(one.added.messages), floatless_json(one.added.messages))
+                for one in batch
+                if one.content
+            ],
+        )
+        self._items = ManyRows(
+            6,
+            [
+                (one.item, *_details(one), one.added.id, key)
+                for one, key in zip(new, keys.split(), strict=True)
+            ],
+        )
+        self._states = ManyRows(9, [states.row(one.item, one.state) for one in new if one.state])
+        self._labels = ManyRows(
+            7,
+            [
+                (
+                    label.seq,
+                    one.item,
+                    label.person,
+                    label.answers.get(main),
+                    floatless_json(label.answers),
+                    int(label.flagged),
+                    label.note,
+                )
+                for one in batch
+                for label in one.labels
+            ],
+        )
+        self._verdicts = ManyRows(
+            6,
+            [
+                (one.item, judges[verdict.judge], verdict.question, verdict.label, verdict.score, verdict.raw)
+                for one in batch
+                for verdict in one.added.verdicts
+            ],
+        )
+        self._finals = [(one.item, one.final) for one in batch if one.final]
+        self._new_details = [(one.item, *_details(one)) for one in known if one.added.updates_details]
+        self._new_states = [(one.item, one.state) for one in known if one.state]
+
+    def store(self, db: Db, origin: Origin) -> None:
+        project, source = self._project, origin.import_id
+        now = staged.start(db, project.id)
+        later_labels = now.first_label - self._assumed.first_label
+        later_finals = now.first_adjudication - self._assumed.first_adjudication
+        self._contents.insert(
+            db, "INSERT INTO contents (import_id, id, sha256, messages) SELECT ?, *", source
+        )
+        self._items.insert(
+            db,
+            "INSERT INTO items (project, import_id, pk, content, group_id, metadata, id, key) SELECT ?, ?, *",
+            project.id,
+            source,
+        )
+        self._states.insert(
+            db,
+            f"""INSERT INTO item_states (project, import_id, position, {states.COLUMNS}, item)
+                SELECT ?, ?, (random() & {_MOST_POSITION - 1}) + 1,
+                       column1, column2, column3, column4, column5, column6, column7, column8 + ?, column9""",
+            project.id,
+            source,
+            later_finals,
+        )
+        self._labels.insert(
+            db,
+            """INSERT INTO labels (kind, purpose, blind, rubric_version, import_id, created_at,
+                                   seq, item, person, label, answers, flagged, note)
+               SELECT 'label', 'label', 1, ?, ?, ?,
+                      column1 + ?, column2, column3, column4, column5, column6, column7""",
+            project.rubric_version,
+            source,
+            origin.at,
+            later_labels,
+        )
+        self._verdicts.insert(
+            db,
+            """INSERT INTO verdicts (import_id, created_at, item, judge, question, label, score, raw)
+               SELECT ?, ?, *""",
+            source,
+            origin.at,
+        )
+        if self._finals:
+            finals = [(item, _moved(final, later_finals, later_labels)) for item, final in self._finals]
+            labels.add_adjudications(db, project, finals, origin)
+        if self._new_details:
+            self._stage_details(db, origin)
+        if self._new_states:
+            staged.add_states(db, self._new_states)
+
+    def _stage_details(self, db: Db, origin: Origin) -> None:
+        """What the items have now is kept, so that the import can be undone."""
+        db.execute(
+            """INSERT INTO replaced_details SELECT ?, pk, content, group_id, metadata FROM items
+               WHERE pk IN (SELECT value FROM json_each(?))""",
+            [origin.import_id, to_json([row[0] for row in self._new_details])],
+        )
+        db.executemany(
+            "INSERT INTO staged_details SELECT pk, coalesce(?2, content), ?3, ?4 FROM items WHERE pk = ?1",
+            self._new_details,
+        )
+
+
+def _details(one: Numbered) -> tuple[int | None, str | None, str]:
+    return one.content, one.added.group, to_json(one.added.metadata) if one.added.metadata else "{}"
+
+
+def _moved(final: Adjudication, later_finals: int, later_labels: int) -> Adjudication:
+    return replace(final, seq=final.seq + later_finals, saw=tuple(seq + later_labels for seq in final.saw))
