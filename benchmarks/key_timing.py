@@ -23,20 +23,24 @@ _STOPWATCH = """({ selector, keys, report }) => {
     const tell = console.debug;
     const now = (time = performance.now()) => performance.timeOrigin + time;
     const stage = () => document.querySelector(selector);
-    window.shownItem = () => stage()?.checkVisibility() && stage().textContent.match(/Item (\\w+):/)?.[1];
+    let lastShown;
+    window.shownItem = () =>
+        (lastShown = stage()?.checkVisibility() && stage().textContent.match(/Item (\\w+):/)?.[1]);
     const { port1, port2 } = new MessageChannel();
     const afterNextFrame = () => requestAnimationFrame(() => port2.postMessage(null));
     port1.onmessage = () => {
+        // Reading a long item's text takes a while, which is not the tool's doing.
+        const painted = now();
         const { item, at } = JSON.parse(sessionStorage.pressed);
         const shown = shownItem();
         const isWhole = () => [...stage().querySelectorAll("img")].every((image) => image.complete);
         if (!shown || shown === item || !isWhole()) return afterNextFrame();
-        tell(report + (now() - at));
+        tell(report + (painted - at));
         delete sessionStorage.pressed;
     };
     addEventListener("keydown", (event) => {
         if (!keys.includes(event.key)) return;
-        sessionStorage.pressed = JSON.stringify({ item: shownItem(), at: now(event.timeStamp) });
+        sessionStorage.pressed = JSON.stringify({ item: lastShown, at: now(event.timeStamp) });
         afterNextFrame();
     }, true);
     if (window === top && sessionStorage.pressed) afterNextFrame();

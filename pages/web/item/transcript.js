@@ -6,9 +6,11 @@ import { codePointLength } from "./offsets.js";
 const FOLD_LINES = 12;
 const FOLD_CHARACTERS = 1_200;
 const CHUNK_CHARACTERS = 8_000;
-const EAGER_MESSAGES = 12;
-// Of a longer transcript, the browser lays out these and whatever else is in view.
-const OPENING_MESSAGES = 2;
+const SHORT_TRANSCRIPT = 12;
+// A message is at least this high, and a line holds at most so many characters.
+const MESSAGE_PIXELS = 30;
+const LINE_PIXELS = 24;
+const LINE_CHARACTERS = 160;
 const MESSAGES_A_TASK = 50;
 const PICTURES_A_ROW = 4;
 const MOST_ROWS_ON_ONE_SCREEN = 3;
@@ -17,6 +19,7 @@ export class Transcript {
   #texts = [];
   #messages;
   #built = 0;
+  #opening;
   #raw;
   #picture;
   #pictureRows;
@@ -36,7 +39,8 @@ export class Transcript {
     this.#pictureRows = card.messages
       .flatMap(({ blocks }) => withGalleries(blocks))
       .reduce((rows, { type, images }) => rows + (type === "gallery" ? rowsFor(images) : 0), 0);
-    this.#build(EAGER_MESSAGES);
+    this.#opening = opening(card.messages);
+    this.#build(this.#opening);
     requestAnimationFrame(() => this.#buildInTheBackground());
   }
 
@@ -60,9 +64,8 @@ export class Transcript {
   }
 
   #build(most) {
-    const firstLazy = this.#messages.length > EAGER_MESSAGES ? OPENING_MESSAGES : Infinity;
     for (const message of this.#messages.slice(this.#built, this.#built + most)) {
-      this.element.append(this.#message(message, this.#built++ >= firstLazy));
+      this.element.append(this.#message(message, this.#built++ >= this.#opening));
     }
   }
 
@@ -165,6 +168,18 @@ export class Transcript {
     this.#texts.push({ block, element });
     return element;
   }
+}
+
+/** How many messages are laid out at once: enough to fill the window. The rest wait until they are in view. */
+function opening(messages) {
+  if (messages.length <= SHORT_TRANSCRIPT) return messages.length;
+  let [count, height] = [0, 0];
+  while (count < messages.length && height < innerHeight) {
+    const { blocks } = messages[count++];
+    const characters = blocks.reduce((sum, { text = "" }) => sum + Math.min(text.length, FOLD_CHARACTERS), 0);
+    height += MESSAGE_PIXELS + LINE_PIXELS * Math.ceil(characters / LINE_CHARACTERS);
+  }
+  return count;
 }
 
 export function isFolded(fold) {
