@@ -89,7 +89,8 @@ def main(arguments: list[str] | None = None) -> None:
                 if options.only is None or any(word in title for word in options.only):
                     beside(people, title, work())
             check_stored(folder, people)
-            to_the_last_item(server, invited)
+            if options.only is None:
+                to_the_last_item(server, invited)
 
 
 def alone(people: list[Annotator], seconds: int) -> None:
