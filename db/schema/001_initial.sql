@@ -184,6 +184,7 @@ CREATE TABLE verdicts (
     raw TEXT
 ) STRICT;
 CREATE INDEX verdicts_by_item ON verdicts (item, judge, question);
+CREATE INDEX verdicts_with_a_score ON verdicts (judge) WHERE score IS NOT NULL;
 
 -- What defines each judge that goldlabel ran itself. An imported judge has no row.
 CREATE TABLE judge_versions (

@@ -85,6 +85,13 @@ def test_the_sides_are_stratified_and_last_through_later_releases(project, goldl
     assert len(exported("--release", "v2", "--split", "test")) == 20
 
 
+def test_a_field_named_after_a_person_is_reported(project, goldlabel, add, rows):
+    add(rows(range(16, 18), C="refusal", D="refusal"))
+    assert "person's name" not in goldlabel("release", "p").stderr
+    goldlabel("user", "add", "C")
+    assert "are exported under it: C." in goldlabel("release", "p").stderr
+
+
 def test_a_group_formed_across_the_sides_is_reported(project, goldlabel, exported, add, rows):
     goldlabel("release", "p")
     add(rows(range(17), pair="one"), group="pair")

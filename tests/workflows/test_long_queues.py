@@ -3,6 +3,7 @@
 import random
 import threading
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
@@ -114,6 +115,23 @@ def test_others_work_shows_when_a_screen_opens(make_project, tab):
         second.answer("refusal")
     assert first.sync().turn.progress.left == 40
     assert tab("A").turn.progress.left == 37
+
+
+def test_old_counts_are_made_again_one_after_another(make_project, tab, monkeypatch):
+    def left(screen):
+        screen.sync()
+        progress._counter.submit(int).result()
+        return screen.sync().turn.progress.left
+
+    clock = SimpleNamespace(monotonic=lambda: 0)
+    monkeypatch.setattr(progress, "time", clock)
+    make_project(40, overlap=1)
+    first, second = tab("A"), tab("B")
+    tab("C").answer("refusal")
+    clock.monotonic = lambda: progress.KEPT_SECONDS + 1
+    assert (left(first), left(second)) == (39, 40)
+    clock.monotonic = lambda: progress.KEPT_SECONDS + 2
+    assert left(second) == 39
 
 
 def test_items_come_while_the_count_is_still_being_made(make_project, tab, monkeypatch):

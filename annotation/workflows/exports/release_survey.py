@@ -32,6 +32,7 @@ class Survey:
     self_adjudicated: int = 0
     guideline_unclear: int = 0
     older_labels: int = 0
+    metadata_keys: set[str] = field(default_factory=set)
     labels: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     finals: defaultdict[str | None, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     # A running hash of all that each person said.
@@ -60,6 +61,7 @@ def survey(scope: Scope, lines: Spool[Line]) -> Survey:
             lines.add(line)
             group = line["group"]
             found.gold[pk] = Candidate(line["id"], intern(line["label"]), group and intern(group))
+            found.metadata_keys.update(exported.item.metadata)
             found.with_images += any(image_hashes(line["messages"]))
         tally.labels([(found.gold[pk].id, label) for pk, given in batch.labels.items() for label in given])
         tally.finals([(final, batch.outcomes[pk].state) for pk, final in batch.finals.items()])

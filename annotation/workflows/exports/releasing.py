@@ -24,7 +24,7 @@ from annotation.workflows.figures.agreement import Agreement, main_agreement
 from annotation.workflows.figures.weighting import sampled_disputes
 from annotation.workflows.gold_source import find_release
 from annotation.workflows.keeping import audit
-from db import files, items, releases, samples, states
+from db import files, items, people, releases, samples, states
 from db.connection import Workspace
 from db.releases import Entry
 
@@ -63,6 +63,7 @@ def make_release(
                 )
             sides, facts = _plan(scope, found, agreement, earlier, test_share, seed)
             draws, disputes = samples.draw_count(scope.db, scope.project.id), list(sampled_disputes(scope))
+            named = sorted(found.metadata_keys.intersection(people.names(scope.db).values()))
         discard_unfinished(workspace)
         try:
             with workspace.write_in_turn() as db:
@@ -82,7 +83,7 @@ def make_release(
             raise
     with reading(actor, project) as scope:
         made = find_release(scope, name)
-    return Made(made, list(_warnings(made, facts, earlier)))
+    return Made(made, list(_warnings(made, facts, earlier, named)))
 
 
 def next_name(earlier: list[Release]) -> str:
@@ -176,7 +177,10 @@ def _image(workspace: Workspace, sha256: str) -> Image:
         return items.image(db, sha256)
 
 
-def _warnings(release: Release, facts: Facts, earlier: list[Release]) -> Iterator[str]:
+def _warnings(release: Release, facts: Facts, earlier: list[Release], named: list[str]) -> Iterator[str]:
+    if named:
+        fields = shorten(", ".join(named), 200)
+        yield f"Metadata fields that bear a person's name, and are exported under it: {fields}."
     if facts.open_disputes or facts.pending:
         left_out = f"{facts.open_disputes:,} disputed and {facts.pending:,} pending"
         yield f"Not gold yet, and so left out: {left_out}."

@@ -21,6 +21,8 @@ from db.connection import Workspace
 # Up to so many rows are counted at every answer.
 FEW = 1000
 KEPT_SECONDS = 300
+# Between two people's recounts. A team that began together would keep a core busy for many seconds.
+RECOUNT_GAP_SECONDS = 0.5
 # How long a screen that has just opened waits for its count.
 PATIENCE_SECONDS = 0.3
 
@@ -76,7 +78,8 @@ def at_hand(actor: Actor, scope: Scope, task: Task, *, afresh: bool) -> Progress
 
 def _kept_count(actor: Actor, scope: Scope, task: Task, *, afresh: bool) -> _Count | None:
     key = (scope.project.id, task, scope.named, scope.member.opted_out)
-    kept = _kept.setdefault(actor.workspace, {}).setdefault(key, _Kept())
+    everybody = _kept.setdefault(actor.workspace, {})
+    kept = everybody.setdefault(key, _Kept())
 
     def count_again(project: str) -> None:
         try:
@@ -88,7 +91,7 @@ def _kept_count(actor: Actor, scope: Scope, task: Task, *, afresh: bool) -> _Cou
         except Exception:
             log.exception("Counting a person's progress failed")
 
-    is_due = afresh or kept.count is None or time.monotonic() - kept.asked_at > KEPT_SECONDS
+    is_due = afresh or kept.count is None or _may_recount(kept, list(everybody.values()))
     if is_due and (kept.counting is None or kept.counting.done()):
         kept.counting, kept.asked_at = _counter.submit(count_again, scope.project.name), time.monotonic()
     if afresh and kept.counting:
@@ -102,6 +105,12 @@ def _kept_count(actor: Actor, scope: Scope, task: Task, *, afresh: bool) -> _Cou
     if kept.count is count:
         kept.count = brought_up
     return brought_up
+
+
+def _may_recount(kept: _Kept, everybody: list[_Kept]) -> bool:
+    now = time.monotonic()
+    is_old = now - kept.asked_at > KEPT_SECONDS
+    return is_old and all(now - other.asked_at > RECOUNT_GAP_SECONDS for other in everybody)
 
 
 def _count(scope: Scope, task: Task) -> _Count:
