@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass
 
+from annotation.core.errors import StorageError
 from annotation.core.item import Image
 from annotation.core.merge import Stored
 from db import labels, verdicts
@@ -47,6 +48,12 @@ def begin(db: Db, project: int, files: list[str], labelled_by: str, now: float) 
     db.execute("PRAGMA temp_store = MEMORY")
     sql = "INSERT INTO imports (project, files, labelled_by, started_at) VALUES (?, ?, ?, ?) RETURNING id"
     return OpenImport(scalar(db, sql, project, to_json(files), labelled_by, now), project)
+
+
+def require_open(db: Db, opened: OpenImport) -> None:
+    """Rows of an import that has been discarded would be hidden by nothing."""
+    if scalar(db, "SELECT id FROM open_import") != opened.id:
+        raise StorageError("The import was stopped. Nothing was imported.")
 
 
 def stored_items(db: Db, project: int, ids: list[str]) -> dict[str, Stored]:

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from annotation.core.errors import BadInput
+from annotation.core.errors import BadInput, StorageError
 from annotation.core.records import Mapping, Source
 from annotation.workflows import discarding, projects
 from annotation.workflows.access import Owner
@@ -125,6 +125,14 @@ def test_new_items_keep_their_finals_when_answers_come_between_the_making_and_th
     importing.import_files(actor, "p", [source], Mapping(labels=["B", "D"], final="final"))
     assert {(item(f"n{n}").state, item(f"n{n}").label) for n in range(ITEMS)} == {("adjudicated", "refusal")}
     assert (projects.status(owner, "busy").adjudicated, examine(owner)) == (5, [])
+
+
+def test_a_batch_that_is_late_for_its_stopped_import_is_not_stored(owner, status, tmp_path):
+    source = Source(write_lines(tmp_path / "new.jsonl", [{"id": "n", "prompt": "Why?"}]), "new.jsonl", None)
+    stop = at_second_turn(lambda: discarding.discard_unfinished(owner.workspace))
+    with pytest.raises(StorageError, match="was stopped"):
+        importing.import_files(Owner(Watched(owner.workspace.path, stop)), "p", [source], Mapping())
+    assert status().items == ITEMS
 
 
 def test_a_label_counts_that_arrives_while_a_killed_import_is_cleared_away(

@@ -90,6 +90,8 @@ class ImportWriter:
 
     def _store(self, rows: ImportRows) -> None:
         with self._workspace.write_in_turn() as db:
+            # After a second Ctrl+C nobody waits for this thread, and the import may be gone by now.
+            imports.require_open(db, self._opened)
             rows.store(db, self._origin)
 
     def _strangers(self, additions: list[Addition]) -> tuple[list[str], list[str]]:
