@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import count
 
@@ -28,6 +29,13 @@ _ORDINARY_USES = {
 }
 
 
+@dataclass(frozen=True)
+class Removal:
+    pseudonym: str
+    digest: str
+    at: float
+
+
 @lru_cache(1)
 def _as_a_word(name: str) -> re.Pattern[str]:
     """In any letter case, and as a file's name would write it: `Rater One` is in `rater_one.csv`."""
@@ -37,9 +45,7 @@ def _as_a_word(name: str) -> re.Pattern[str]:
 
 def remove(db: Db, person: Person, now: float, pseudonym: str | None = None) -> str:
     """Returns the pseudonym: the one given, unless it is taken. The caller has permitted erasing."""
-    taken = set(people.names(db).values())
-    if pseudonym is None or pseudonym in taken:
-        pseudonym = next(name for number in count(1) if (name := f"{REMOVED}{number}") not in taken)
+    pseudonym = _free_pseudonym(db, pseudonym)
     db.execute("UPDATE people SET name = ?, import_id = NULL WHERE id = ?", [pseudonym, person.id])
     db.execute(
         "INSERT INTO removed_names VALUES (?, ?, ?)", [person.id, people.name_digest(db, person.name), now]
@@ -67,6 +73,28 @@ def remove(db: Db, person: Person, now: float, pseudonym: str | None = None) -> 
             db.execute("UPDATE jobs SET stage = '' WHERE id = ?", [job])
             db.execute("DELETE FROM jobs WHERE id = ? AND state != 'running'", [job])
     return pseudonym
+
+
+def add_removed(db: Db, person: int, removal: Removal) -> str:
+    """Somebody from a later state of this workspace. Returns their pseudonym here."""
+    pseudonym = _free_pseudonym(db, removal.pseudonym)
+    db.execute("INSERT INTO people (id, name, active) VALUES (?, ?, 0)", [person, pseudonym])
+    db.execute("INSERT INTO removed_names VALUES (?, ?, ?)", [person, removal.digest, removal.at])
+    return pseudonym
+
+
+def _free_pseudonym(db: Db, wanted: str | None) -> str:
+    taken = set(people.names(db).values())
+    if wanted is None or wanted in taken:
+        return next(name for number in count(1) if (name := f"{REMOVED}{number}") not in taken)
+    return wanted
+
+
+def removals(db: Db) -> dict[int, Removal]:
+    """By person, oldest first."""
+    sql = """SELECT id, name, digest, removed_at FROM removed_names JOIN people ON id = person
+             ORDER BY removed_at"""
+    return {person: Removal(*rest) for person, *rest in db.execute(sql)}
 
 
 def is_removed(db: Db, person: int) -> bool:

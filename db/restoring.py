@@ -13,6 +13,7 @@ from typing import TypeVar
 from annotation.core.errors import BadInput, StorageError
 from db import files
 from db.connection import Db, scalar, to_json
+from db.name_removal import Removal, removals
 
 # The bytes that SQLite locks for as long as a connection has a workspace open.
 _SHARED_FIRST, _SHARED_SIZE = 0x40000002, 510
@@ -31,8 +32,8 @@ class Later:
     leases: list[tuple[str, int, str, str]]
     counters: dict[str, int]
     last_seq: int
-    # The people whose name was removed, oldest first, and what they are called.
-    pseudonyms: dict[int, str]
+    # By person, oldest first.
+    removals: dict[int, Removal]
     # The trail's entries since the backup: action, project, and whom it is about.
     changes: list[tuple[str, int | None, int | None]]
 
@@ -135,14 +136,13 @@ def _later(old: Db, since: float) -> Later:
     links = "SELECT token_hash FROM links WHERE NOT revoked"
     leases = """SELECT i.key, l.person, l.task, l.purpose FROM leases l JOIN items i ON i.pk = l.item
                 WHERE l.expires_at > 0"""
-    removed = "SELECT id, name FROM removed_names JOIN people ON id = person ORDER BY removed_at"
     return Later(
         links=[row[0] for row in old.execute(links)],
         sign_ins=[row[0] for row in old.execute("SELECT token_hash FROM sign_ins")],
         leases=old.execute(leases).fetchall(),
         counters=dict(old.execute("SELECT name, seq FROM sqlite_sequence")),
         last_seq=_last_seq(old),
-        pseudonyms=dict(old.execute(removed)),
+        removals=removals(old),
         changes=old.execute(
             "SELECT action, project, about FROM audit WHERE created_at > ?", [since]
         ).fetchall(),

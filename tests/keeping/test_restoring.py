@@ -66,6 +66,20 @@ def test_what_was_ended_since_stays_ended_or_is_named(goldlabel, restore, people
             sign_in.signed_in(people[name])
 
 
+def test_somebody_who_came_and_was_removed_since_keeps_their_pseudonym(goldlabel, restore, labels, tmp_path):
+    (tmp_path / "late.csv").write_text("id,Zq7\ni0,benign\n")
+    late = ("import", "agents", "late.csv", "--labels-only", "--label", "Zq7", "--json")
+    goldlabel(*late)
+    goldlabel("user", "remove-name", "Zq7", "--confirm", "Zq7")
+    after, restored = labels(), restore().json
+    assert "The name of 'removed-2' was removed after the backup, and stays removed." in restored["warnings"]
+    assert "removed-3" in goldlabel("user", "remove-name", "r1", "--confirm", "r1").stdout
+    assert goldlabel(*late).json["labels"] == 1
+    assert (labels(), "Zq7" in goldlabel("user", "list").stdout) == (after, False)
+    goldlabel("--db", restored["kept_as"], "export", "agents", "--what", "labels", "-o", "later.jsonl")
+    assert '"removed-2"' in (tmp_path / "later.jsonl").read_text()
+
+
 def test_a_name_removed_since_stays_removed_and_their_labels_come_over_once(
     goldlabel, restore, labels, workspace
 ):

@@ -75,15 +75,19 @@ def _checked(copy: Path, backup: Path) -> Workspace:
 def _remove_names_again(db: Db, later: Later) -> list[str]:
     """The replaced file's labels carry the pseudonyms. Imported beside the names, they would count twice."""
     warnings, known = [], people.names(db)
-    for person, called in later.pseudonyms.items():
-        if person in known and not name_removal.is_removed(db, person):
-            pseudonym = replace_name(db, None, people.by_id(db, person), called)
-            warnings.append(f"The name of {pseudonym!r} was removed after the backup, and stays removed.")
-            if pseudonym != called:
-                warnings.append(
-                    f"The replaced file calls them {called!r}, which here is somebody else. "
-                    f"Change that to {pseudonym!r} in any labels that you bring over."
-                )
+    for person, removal in later.removals.items():
+        if name_removal.is_removed(db, person):
+            continue
+        if person in known:
+            pseudonym = replace_name(db, None, people.by_id(db, person), removal.pseudonym)
+        else:
+            pseudonym = name_removal.add_removed(db, person, removal)
+        warnings.append(f"The name of {pseudonym!r} was removed after the backup, and stays removed.")
+        if pseudonym != removal.pseudonym:
+            warnings.append(
+                f"The replaced file calls them {removal.pseudonym!r}, which here is somebody else. "
+                f"Change that to {pseudonym!r} in any labels that you bring over."
+            )
     return warnings
 
 
@@ -91,7 +95,7 @@ def _undone(db: Db, later: Later) -> list[str]:
     not_undone = ("export.", "workspace.", "person.remove-name")
     changes = [one for one in later.changes if not one[0].startswith(not_undone)]
     known = {project.id: project.name for project in projects.every_project(db)}
-    names = {person: name for person, name in people.names(db).items() if person not in later.pseudonyms}
+    names = {person: name for person, name in people.names(db).items() if person not in later.removals}
     others = counted(len(changes), "other change")
     warnings = [f"Undone: all labels and adjudications since the backup, and {others}."]
     for action, project, about in changes:
