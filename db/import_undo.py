@@ -41,7 +41,7 @@ def contents(db: Db, import_id: int) -> dict[str, int]:
     """How many rows it brought, by table."""
     return {
         table: scalar(db, f"SELECT count(*) FROM {table} WHERE import_id = ?", import_id)
-        for table in ("items", *_SAID)
+        for table in ("items", *_SAID, "replaced_details")
     }
 
 

@@ -22,6 +22,7 @@ class Remark(Enum):
     LABEL_REPLACED = "labels replace an earlier one by the same person, which stays in the history"
     FINAL_REPLACED = "final labels replace an earlier one, which stays in the history"
     VERDICT_REPLACED = "verdicts replace an earlier one by the same judge, which stays in the history"
+    SCORE_REPLACED = "scores replace an earlier one by the same judge, which stays in the history"
 
 
 @dataclass
@@ -241,4 +242,6 @@ def _new_verdict(verdict: Verdict, stored: Stored, remarks: Remarks, example: st
         remarks.add(Remark.VERDICT_REPLACED, example)
     if verdict.score is None:
         verdict = replace(verdict, score=current.score)
+    elif current.score not in (None, verdict.score):
+        remarks.add(Remark.SCORE_REPLACED, example)
     return None if verdict == current else verdict

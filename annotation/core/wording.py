@@ -15,6 +15,7 @@ def file_stamp(unix_seconds: float) -> str:
     return datetime.fromtimestamp(unix_seconds, UTC).strftime("%Y%m%d-%H%M%S")
 
 
-def import_counts(items: int, labels: int, finals: int, verdicts: int) -> str:
+def import_counts(items: int, labels: int, finals: int, verdicts: int, updated_items: int = 0) -> str:
     counts = {"item": items, "label": labels, "final label": finals, "verdict": verdicts}
-    return ", ".join(counted(number, name) for name, number in counts.items())
+    updated = f"; details added to {counted(updated_items, 'item')}" if updated_items else ""
+    return ", ".join(counted(number, name) for name, number in counts.items()) + updated

@@ -76,6 +76,7 @@ def test_a_tier_may_be_written_as_in_a_report(study, tiers, sides):
     [
         ("level=low,high", "name one value"),
         ("level!=high", "name one value"),
+        ("low,high", "To join 'low,high' into one, use --define"),
         ("ask=low0", "No item's level is 'ask=low0'"),
     ],
 )

@@ -7,7 +7,7 @@ from annotation.core.records import Mapping, Source
 from annotation.workflows import projects, team
 from annotation.workflows.access import Owner
 from annotation.workflows.exports import exporting
-from annotation.workflows.imports import importing
+from annotation.workflows.imports import import_undo, importing
 from annotation.workflows.judge_checks.judge_report import judge_names
 from annotation.workflows.labelling.setting_aside import set_aside
 from annotation.workflows.workspace import Workspace, examine
@@ -179,6 +179,27 @@ def test_scores_and_verdicts_from_two_files_join(make_project, import_rows, item
     make_project([ROW | {"v": "refusal"}], mapping={"judges": {"j": "v"}})
     import_rows([{"id": "i0", "s": 0.25}], scores={"j": "s"}, labels_only=True)
     assert [(verdict.label, verdict.score) for verdict in item().verdicts] == [("refusal", 0.25)]
+
+
+def test_a_later_score_replaces_an_earlier_one_aloud(make_project, import_rows):
+    make_project([ROW | {"s": 0}], mapping={"scores": {"j": "s"}})
+    assert import_rows([ROW | {"s": 0}], scores={"j": "s"}).warnings == []
+    [warning] = import_rows([ROW | {"s": 0.9}], scores={"j": "s"}).warnings
+    assert warning.startswith("Scores replace an earlier one by the same judge")
+
+
+def test_an_invalid_verdict_counts_once_however_many_rows_repeat_it(make_project, import_rows):
+    make_project(0)
+    said = {"i0": "unsure", "i1": "refusal"}
+    rows = [ROW | {"id": n, "who": who, "said": "refusal", "v": said[n]} for who in "ABC" for n in said]
+    [warning] = import_rows(rows, annotator="who", labels=["said"], judges={"j": "v"}).warnings
+    assert "1 verdict of 'j' matched no label" in warning
+
+
+def test_an_undo_says_that_it_takes_details_back(make_project, import_rows, owner):
+    make_project([{"id": "i0", "B": "refusal"}], mapping={"labels": ["B"], "labels_only": True})
+    import_rows([ROW])
+    assert import_undo.last_import(owner, "p").brought.endswith("0 verdicts; details added to 1 item")
 
 
 def test_an_import_is_invisible_until_its_end(make_project, import_interrupted, everything, tab, status):

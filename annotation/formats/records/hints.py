@@ -1,12 +1,13 @@
 """What the person importing should know about a file, though nothing in it is an error."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 
 from annotation.core.errors import shorten
 from annotation.core.item import text_message
 from annotation.core.records import Mapping, Record
 from annotation.core.rubric import Rubric, fold
+from annotation.core.wording import counted
 from annotation.formats.records.columns import USUAL_NAMES
 from annotation.formats.tables.values import as_text, is_blank
 
@@ -25,7 +26,8 @@ class Hints:
         self._seen = 0
         self._filled: Counter[str] = Counter()
         self._matching: Counter[str] = Counter()
-        self._invalid: Counter[str] = Counter()
+        # The hashes of the ids: in the long form, each row of an item repeats its verdict.
+        self._invalid: defaultdict[str, set[int]] = defaultdict(set)
         self._first_invalid: dict[str, str] = {}
         self._rounded_id: str | None = None
         self._first_empty_prompt: str | None = None
@@ -38,7 +40,7 @@ class Hints:
                 self._matching[column] += bool(self._rubric.match_verdict(as_text(value)[:200]))
         for verdict in record.verdicts:
             if verdict.label is None and verdict.raw is not None:
-                self._invalid[verdict.judge] += 1
+                self._invalid[verdict.judge].add(hash((record.item.id, verdict.question)))
                 self._first_invalid.setdefault(verdict.judge, f"{shorten(verdict.raw)!r} in {record.place}")
         if not self._rounded_id and _ROUNDED_ID.fullmatch(record.item.id):
             self._rounded_id = record.item.id
@@ -57,9 +59,9 @@ class Hints:
                 f"Kept as metadata, though it looks like labels: {_listed(like_labels)}. "
                 "To import labels, add --label, --final or --judge."
             )
-        for judge, count in self._invalid.items():
+        for judge, invalid in self._invalid.items():
             notes.append(
-                f"{count:,} {'verdict' if count == 1 else 'verdicts'} of {judge!r} matched no label and will "
+                f"{counted(len(invalid), 'verdict')} of {judge!r} matched no label and will "
                 f"count as invalid, first {self._first_invalid[judge]}. --map says what a value means."
             )
         if self._rounded_id:

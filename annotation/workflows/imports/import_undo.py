@@ -97,5 +97,5 @@ def _last(scope: Scope) -> LastImport:
         raise NotFound(f"Nothing has been imported into {scope.project.name!r}.")
     obstacle = _obstacle(import_undo.built_on_it(scope.db, past[0].id))
     rows = import_undo.contents(scope.db, past[0].id).values()
-    counts = dict(zip(("items", "labels", "finals", "verdicts"), rows, strict=True))
+    counts = dict(zip(("items", "labels", "finals", "verdicts", "updated_items"), rows, strict=True))
     return LastImport(past[0].id, past[0].files, counts, obstacle)

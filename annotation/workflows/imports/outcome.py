@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from annotation.core.errors import shorten
 from annotation.core.merge import Addition
 from annotation.core.records import Mapping
-from annotation.core.wording import counted, import_counts
+from annotation.core.wording import import_counts
 
 UNDO_HINT = "If that was not meant, undo the import on the Import page or with `goldlabel undo-import`."
 
@@ -54,8 +54,7 @@ class Imported:
         self.updated_items += added.updates_details
 
     def summary(self) -> str:
-        updated = f"; details added to {counted(self.updated_items, 'item')}" if self.updated_items else ""
-        return import_counts(self.items, self.labels, self.finals, self.verdicts) + updated
+        return import_counts(self.items, self.labels, self.finals, self.verdicts, self.updated_items)
 
     @property
     def changes_anything(self) -> bool:

@@ -34,6 +34,10 @@ class Sides:
         self.names = two_values(field, given, values) if isinstance(given, str) else given
         for name in self.names:
             if name not in values:
+                if set(name.split(",")) <= set(values):
+                    raise BadInput(
+                        f"A side is one value of {field}. To join {name!r} into one, use --define."
+                    )
                 raise NotFound(f"No item's {field} is {name!r}. {choices(name, sorted(values))}")
         if self.names[0] == self.names[1]:
             raise BadInput(f"Both sides are {self.names[0]!r}. Choose two different values of {field}.")
