@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from annotation.core.answers import Answers
 from annotation.core.gold import Dispute, ItemState, State
-from db.connection import Db, floatless_json, to_json
+from db.connection import Db, floatless_json, scalar, to_json
 
 _MOST_ROWS = 2**62
 COLUMNS = "state, why, label, answers, labels, wanted, votes, final"
@@ -99,6 +99,11 @@ def status(db: Db, project: int) -> Status:
     counts = {state.value: 0 for state in State} | {row[0]: row[1] for row in rows}
     gold = counts[State.AGREED] + counts[State.ADJUDICATED]
     return Status(items=sum(counts.values()), labels=sum(row[2] for row in rows), gold=gold, **counts)
+
+
+def any_in(db: Db, project: int, states: Iterable[State] = tuple(State)) -> bool:
+    sql = "SELECT 1 FROM visible_states WHERE project = ? AND state IN (SELECT value FROM json_each(?))"
+    return bool(scalar(db, sql, project, to_json(list(states))))
 
 
 def in_states(db: Db, project: int, states: Iterable[State]) -> list[int]:

@@ -25,7 +25,7 @@ _FORMS = {
 
 def results(context: Context) -> None:
     heading(context, "Results", "How the models did: rates with their intervals, and the items behind them.")
-    if not projects.status(context.actor, context.name).items:
+    if not projects.has_items(context.actor, context.name):
         empty(context, "There are no items to report on yet.", "import", "Import a file")
         return
     offer = study_fit.offer(context.actor, context.name)

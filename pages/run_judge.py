@@ -25,7 +25,7 @@ _WATCHED = "watched-judge"
 
 def run_judge(context: Context) -> None:
     heading(context, "Run a judge", "Ask a model for verdicts, by the rubric that people used.")
-    if not projects.status(context.actor, context.name).items:
+    if not projects.has_items(context.actor, context.name):
         empty(context, "There are no items to judge yet.", "import", "Import items")
         return
     job = judge_jobs.latest(context.actor, context.name)

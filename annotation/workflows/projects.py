@@ -67,6 +67,11 @@ def get(actor: Actor, name: str, needed: Role = Role.ANNOTATOR) -> Project:
         return scope.project
 
 
+def has_items(actor: Actor, name: str) -> bool:
+    with reading(actor, name) as scope:
+        return states.any_in(scope.db, scope.project.id)
+
+
 def status(actor: Actor, name: str) -> Status:
     with reading(actor, name) as scope:
         return states.status(scope.db, scope.project.id)

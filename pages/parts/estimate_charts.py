@@ -2,25 +2,24 @@
 
 from collections.abc import Sequence
 
-import altair as alt
-import pandas as pd
 import streamlit as st
 
 from annotation.core.figure import Bounded, Estimate, describe
 from annotation.workflows.figures.estimating import Plan, Row
 from pages.parts.colours import GOLD
+from pages.parts.vega import INTERVAL, Spec, category, keyed, layer, number
 
 _CORRECTED, _GOLD_ONLY, _JUDGE = "Corrected", "Gold alone", "Judge alone"
 _COLOURS = {_CORRECTED: "#3d93cc", _GOLD_ONLY: GOLD, _JUDGE: "#d55e00"}
 _WITH, _WITHOUT = "With the judge", "Without a judge"
 _CURVES = {_WITH: _COLOURS[_CORRECTED], _WITHOUT: GOLD}
-_SHAPES = ["circle", "square", "diamond"]
-_LEGEND = alt.Legend(title=None, orient="top", symbolOpacity=1)
+_SHAPES = {_CORRECTED: "circle", _GOLD_ONLY: "square", _JUDGE: "diamond"}
+_LEGEND = {"orient": "top"}
 
 
 def rates_chart(rows: Sequence[tuple[str, Row]]) -> None:
     """For each named row, the three rates one above the other."""
-    marks: list[dict[str, object]] = []
+    marks: list[Spec] = []
     for name, row in rows:
         for source, figure in ((_CORRECTED, row.rate), (_GOLD_ONLY, row.gold_only)):
             if isinstance(figure, Estimate | Bounded):
@@ -34,59 +33,58 @@ def rates_chart(rows: Sequence[tuple[str, Row]]) -> None:
             )
     if not marks:
         return
-    sources = list(_COLOURS)
-    base = alt.Chart(pd.DataFrame(marks, columns=["name", "source", "rate", "value", "low", "high"])).encode(
-        y=alt.Y(
-            "name:N",
+    shared = {
+        "y": category(
+            "name",
             sort=[name for name, _ in rows],
             title=None,
-            scale=alt.Scale(paddingInner=0.3),
-            axis=alt.Axis(labelLimit=260, labelOverlap=False),
+            scale={"paddingInner": 0.3},
+            axis={"labelLimit": 260, "labelOverlap": False},
         ),
-        yOffset=alt.YOffset("source:N", scale=alt.Scale(domain=sources)),
-        color=alt.Color(
-            "source:N", scale=alt.Scale(domain=sources, range=list(_COLOURS.values())), legend=_LEGEND
-        ),
-        tooltip=[alt.Tooltip("source", title="From"), alt.Tooltip("rate", title="Rate")],
-    )
-    scale, axis = alt.Scale(domain=[0, 1]), alt.Axis(format="%", tickCount=10, grid=True)
+        "yOffset": category("source", scale={"domain": list(_COLOURS)}),
+        "color": keyed("source", _COLOURS, _LEGEND),
+        "tooltip": [category("source", title="From"), category("rate", title="Rate")],
+    }
     title = "Rate, with its 95% interval"
-    lines = base.mark_rule(strokeWidth=3, strokeCap="round", opacity=0.6).encode(
-        x=alt.X("low:Q", title=title, scale=scale, axis=axis), x2="high:Q"
+    across = {
+        "title": title,
+        "scale": {"domain": [0, 1]},
+        "axis": {"format": "%", "tickCount": 10, "grid": True},
+    }
+    dot, shape = (
+        {"type": "point", "size": 110, "filled": True, "opacity": 1},
+        keyed("source", _SHAPES, _LEGEND),
     )
-    dots = base.mark_point(size=110, filled=True, opacity=1).encode(
-        x=alt.X("value:Q", title=title, scale=scale, axis=axis),
-        shape=alt.Shape("source:N", scale=alt.Scale(domain=sources, range=_SHAPES), legend=_LEGEND),
-    )
-    st.altair_chart((lines + dots).properties(height=len(rows) * 62 + 110), width="stretch", alt=title)
+    bounded = [mark for mark in marks if "low" in mark]
+    layers = [
+        layer(INTERVAL, bounded, x=number("low", **across), x2={"field": "high"}, **shared),
+        layer(dot, marks, x=number("value", **across), shape=shape, **shared),
+    ]
+    st.vega_lite_chart(spec={"layer": layers, "height": len(rows) * 62 + 110}, width="stretch", alt=title)
 
 
 def plan_chart(plan: Plan, *, with_judge: bool) -> None:
     """The margin against the number of items labelled, and a line at the wanted one."""
     sources = {_WITH: 1, _WITHOUT: 2} if with_judge else {_WITHOUT: 2}
     top = min(0.5, 4 * plan.margin)
-    points = pd.DataFrame(
+    points: list[Spec] = [
         {"items": point[0], "margin": 100 * point[column], "source": source}
         for point in plan.curve
         for source, column in sources.items()
+    ]
+    highest = max(100 * plan.margin, min(100 * top, max(point["margin"] for point in points))) * 1.1
+    curves = layer(
+        {"type": "line", "strokeWidth": 2.5, "clip": True},
+        points,
+        x=number("items", title="Items labelled", scale={"zero": False, "nice": False}),
+        y=number("margin", title="Expected margin, ± points", scale={"domain": [0, highest]}),
+        color=keyed("source", {source: _CURVES[source] for source in sources}, _LEGEND),
+        tooltip=[number("items", format=","), number("margin", format=".1f")],
     )
-    colours = alt.Scale(domain=list(sources), range=[_CURVES[source] for source in sources])
-    highest = max(100 * plan.margin, min(100 * top, points["margin"].max())) * 1.1
-    curves = (
-        alt.Chart(points)
-        .mark_line(strokeWidth=2.5, clip=True)
-        .encode(
-            x=alt.X("items:Q", title="Items labelled", scale=alt.Scale(zero=False, nice=False)),
-            y=alt.Y("margin:Q", title="Expected margin, ± points", scale=alt.Scale(domain=[0, highest])),
-            color=alt.Color("source:N", scale=colours, legend=_LEGEND),
-            tooltip=[alt.Tooltip("items", format=","), alt.Tooltip("margin", format=".1f")],
-        )
-    )
-    wanted = alt.Chart(pd.DataFrame({"margin": [100 * plan.margin]})).mark_rule(
-        strokeDash=[5, 4], color="#888888"
-    )
-    st.altair_chart(
-        (curves + wanted.encode(y="margin:Q")).properties(height=280),
+    dashed = {"type": "rule", "strokeDash": [5, 4], "color": "#888888"}
+    wanted = layer(dashed, [{"margin": 100 * plan.margin}], y=number("margin"))
+    st.vega_lite_chart(
+        spec={"layer": [curves, wanted], "height": 280},
         width="stretch",
         alt="Expected margin by the number of items labelled",
     )

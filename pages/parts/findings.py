@@ -3,8 +3,6 @@
 import hashlib
 from functools import partial
 
-import altair as alt
-import pandas as pd
 import streamlit as st
 
 from annotation.core.findings import MOST_PLOTTED, Cell, Dot, Findings, Sheet, Unit, axis_range, axis_ticks
@@ -18,6 +16,7 @@ from pages.parts.exhibits import draw_plot
 from pages.parts.figures import table
 from pages.parts.items import item_list
 from pages.parts.text import literal, messages
+from pages.parts.vega import category, keyed, layer, number
 
 # Half a row shows that the table scrolls.
 _ROWS_IN_VIEW, _TALLEST = 7, 250
@@ -114,7 +113,7 @@ def _chart(sheet: Sheet, dots: list[Dot]) -> None:
     colours, unit = sheet.colours(), dots[0].column.unit
     titles = dict(zip(sheet.columns, sheet.header[len(sheet.fields) :], strict=True))
     names = [titles[column] for column in colours]
-    points = pd.DataFrame(
+    points = [
         {
             # Numbered, since an axis would merge two rows of one name.
             "row": f"{dot.row}|{sheet.lines[dot.row].name}",
@@ -126,39 +125,40 @@ def _chart(sheet: Sheet, dots: list[Dot]) -> None:
             "figure": dot.column.text(sheet.lines[dot.row].cells[dot.column]),
         }
         for dot in dots
-    )
+    ]
+    rows = list(dict.fromkeys(point["row"] for point in points))
     unnumbered = "slice(datum.label, indexof(datum.label, '|') + 1)"
-    base = alt.Chart(points).encode(
-        y=alt.Y(
-            "row:N",
-            sort=list(points["row"].unique()),
+    shared = {
+        "y": category(
+            "row",
+            sort=rows,
             title=None,
-            axis=alt.Axis(labelExpr=unnumbered, labelLimit=420, labelOverlap=False),
-            scale=alt.Scale(type="band", paddingInner=0.3),
+            axis={"labelExpr": unnumbered, "labelLimit": 420, "labelOverlap": False},
+            scale={"type": "band", "paddingInner": 0.3},
         ),
-        yOffset=alt.YOffset("series:N", sort=names),
-        color=alt.Color(
-            "series:N",
-            scale=alt.Scale(domain=names, range=list(colours.values())),
-            legend=alt.Legend(title=None, orient="top", labelLimit=260, symbolOpacity=1),
+        "yOffset": category("series", sort=names),
+        "color": keyed(
+            "series", dict(zip(names, colours.values(), strict=True)), {"orient": "top", "labelLimit": 260}
         ),
-        tooltip=[alt.Tooltip("name", title="Row"), alt.Tooltip("series", title="Of"), alt.Tooltip("figure")],
-    )
-    x = alt.X(
-        "low:Q",
+        "tooltip": [category("name", title="Row"), category("series", title="Of"), category("figure")],
+    }
+    x = number(
+        "low",
         title=f"{sheet.title}, with 95% intervals",
-        scale=alt.Scale(domain=axis_range(dots), type="log" if unit is Unit.RATIO else "linear", nice=False),
-        axis=alt.Axis(
-            format="%" if unit is Unit.SHARE else "~g", values=axis_ticks(dots), grid=True, orient="top"
+        scale={"domain": axis_range(dots), "type": "log" if unit is Unit.RATIO else "linear", "nice": False},
+        axis={
+            "format": "%" if unit is Unit.SHARE else "~g",
+            "grid": True,
+            "orient": "top",
+            "values": axis_ticks(dots),
+        },
+    )
+    layers = [
+        layer(
+            {"type": "rule", "strokeWidth": 2.5, "opacity": 0.6}, points, x=x, x2={"field": "high"}, **shared
         ),
-    )
-    no_difference = (
-        alt.Chart(pd.DataFrame({"at": [unit.neutral]})).mark_rule(color="#888888").encode(x="at:Q")
-    )
-    chart = alt.layer(
-        base.mark_rule(strokeWidth=2.5, opacity=0.6).encode(x=x, x2="high:Q"),
-        base.mark_circle(size=80, opacity=1).encode(x="value:Q"),
-        no_difference,
-    )
-    height = points["row"].nunique() * (len(names) * _DOT_HEIGHT + 14) + 110
-    st.altair_chart(chart.properties(height=height), width="stretch", alt=sheet.title)
+        layer({"type": "circle", "size": 80, "opacity": 1}, points, x=number("value"), **shared),
+        layer({"type": "rule", "color": "#888888"}, [{"at": unit.neutral}], x=number("at")),
+    ]
+    height = len(rows) * (len(names) * _DOT_HEIGHT + 14) + 110
+    st.vega_lite_chart(spec={"layer": layers, "height": height}, width="stretch", alt=sheet.title)

@@ -4,7 +4,6 @@ import gc
 import threading
 from contextlib import suppress
 
-import altair as alt
 import pandas as pd
 import pyarrow as pa
 
@@ -26,10 +25,8 @@ def _list_fields(owner: Owner) -> None:
 
 
 def _load_libraries() -> None:
-    """They load parts of themselves when they first meet a table or a chart."""
-    frame = pd.DataFrame({"text": ["a"], "number": [1.0]})
-    pa.Table.from_pandas(frame)
-    alt.layer(alt.Chart(frame).mark_point().encode(x="number", y="text")).to_dict()
+    """They load parts of themselves when they first meet a table."""
+    pa.Table.from_pandas(pd.DataFrame({"text": ["a"], "number": [1.0]}))
     # What is loaded by now stays, so a full collection need not stop every thread to go through it.
     gc.collect()
     gc.freeze()

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
+from annotation.core.gold import State
 from annotation.core.sample import BY_JUDGE
 from annotation.core.selection import Definition
 from annotation.workflows.access import Actor, reading
@@ -39,7 +40,8 @@ def offer(actor: Actor, project: str, definitions: Sequence[Definition] = ()) ->
         db, rubric = scope.db, scope.project.rubric
         known = ReportItems(scope, Basis(definitions=definitions))
         judges = [BY_JUDGE + name for name in verdicts.judges(db, scope.project.id)]
-        gold_first = states.status(db, scope.project.id).gold and not samples.draw_count(db, scope.project.id)
+        has_gold = states.any_in(db, scope.project.id, (State.AGREED, State.ADJUDICATED))
+        gold_first = has_gold and not samples.draw_count(db, scope.project.id)
         values = {field: known.few_values(field) for field in known.fields}
     found = Offer(
         studies={},
