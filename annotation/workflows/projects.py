@@ -19,7 +19,6 @@ from annotation.workflows.access import (
     role_of,
     writing,
 )
-from annotation.workflows.deriving import changing_the_rules
 from annotation.workflows.keeping import audit
 from db import items, projects, states
 from db.states import Status
@@ -96,6 +95,9 @@ def _field_names(scope: Scope) -> list[str]:
 
 
 def change_settings(actor: Actor, name: str, **changes: Any) -> Settings:
+    # Late, so that `status` starts without it.
+    from annotation.workflows.deriving import changing_the_rules
+
     with changing_the_rules(actor, name) as new_states:
         with reading(actor, name) as scope:
             old = scope.project.settings
