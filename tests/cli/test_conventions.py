@@ -37,7 +37,7 @@ def test_commands_about_a_person_say_what_they_did_as_json(filled, goldlabel):
 
 def test_undoing_an_import_counts_as_the_import_did(filled, goldlabel):
     undone = goldlabel("undo-import", "p", "--yes", "--json").json
-    assert undone == {"items": 5, "labels": 9, "finals": 1, "verdicts": 5}
+    assert undone == {"items": 5, "labels": 9, "finals": 1, "verdicts": 5, "updated_items": 0}
 
 
 def test_what_gold_lacks_has_the_names_that_status_gives_it(filled, goldlabel):
