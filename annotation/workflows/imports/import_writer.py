@@ -48,22 +48,16 @@ class ImportWriter:
     def __init__(
         self, workspace: Workspace, scope: Scope, opened: imports.OpenImport, overlap: Overlap
     ) -> None:
-        self._workspace, self._project, self._opened, self._overlap = (
-            workspace,
-            scope.project,
-            opened,
-            overlap,
-        )
+        self._workspace, self._overlap = workspace, overlap
+        self._project, self._opened = scope.project, opened
         self._origin = Origin(time.time(), import_id=opened.id)
         self._people: dict[str, int] = {}
         self._judges: dict[str, int] = {}
         self._first_states = FirstStates(scope.project)
         # Only whoever holds the bulk turn changes these.
         self._set_aside = people.set_aside(scope.db, scope.project.id)
-        self._items, self._contents = (
-            count(imports.next_item(scope.db)),
-            count(imports.next_content(scope.db)),
-        )
+        self._items = count(imports.next_item(scope.db))
+        self._contents = count(imports.next_content(scope.db))
 
     def add(self, batch: Batch, problems: Problems) -> None:
         """Nobody can answer a new item yet, so its rows are made while earlier ones are being stored."""
@@ -116,9 +110,10 @@ class ImportWriter:
 
     def _numbered(self, added: Addition, label_seqs: Iterator[int], final_seqs: Iterator[int]) -> Numbered:
         version, ids = self._project.rubric_version, self._people
-        history = (
-            added.stored.history if added.stored else History(next(self._items), False, 1, self._set_aside)
-        )
+        if added.stored:
+            history = added.stored.history
+        else:
+            history = History(next(self._items), has_content=False, set_aside=self._set_aside)
         history.has_content |= bool(added.messages)
         labels = [
             Label(
