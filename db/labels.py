@@ -39,31 +39,27 @@ def is_being_imported(db: Db, item: int, person: int) -> bool:
     return bool(scalar(db, sql, item, person))
 
 
-def add_labels(db: Db, project: Project, labels: Iterable[tuple[int, Label]], origin: Origin) -> None:
-    main = project.rubric.main.id
-    provenance = (origin.duration_ms, origin.import_id, origin.at)
-    db.executemany(
+def add_label(db: Db, project: Project, item: int, label: Label, origin: Origin) -> None:
+    db.execute(
         """INSERT INTO labels (seq, item, person, kind, purpose, label, answers, flagged, note, blind,
                                rubric_version, duration_ms, import_id, created_at)
            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
-        (
-            (
-                row.seq,
-                item,
-                row.person,
-                # sqlite3 binds plain text and numbers much faster than enums and booleans.
-                str(row.kind),
-                str(row.purpose),
-                row.answers.get(main),
-                floatless_json(row.answers),
-                int(row.flagged),
-                row.note,
-                int(row.blind),
-                row.rubric_version,
-                *provenance,
-            )
-            for item, row in labels
-        ),
+        [
+            label.seq,
+            item,
+            label.person,
+            label.kind,
+            label.purpose,
+            label.answers.get(project.rubric.main.id),
+            floatless_json(label.answers),
+            label.flagged,
+            label.note,
+            label.blind,
+            label.rubric_version,
+            origin.duration_ms,
+            origin.import_id,
+            origin.at,
+        ],
     )
 
 

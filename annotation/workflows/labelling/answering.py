@@ -81,7 +81,7 @@ def _append(scope: Scope, history: History, submission: Submission, purpose: Pur
     origin = Origin(scope.now, round(duration) if duration and 0 < duration < 1e9 else None)
     if submission.task is Task.LABEL:
         if label := _label(scope, history, submission, purpose):
-            labels.add_labels(scope.db, scope.project, [(history.item, label)], origin)
+            labels.add_label(scope.db, scope.project, history.item, label, origin)
             return label.seq
     elif adjudication := _adjudication(scope, history, submission):
         labels.add_adjudications(scope.db, scope.project, [(history.item, adjudication)], origin)

@@ -5,6 +5,7 @@ the person's own answers since are added to that count. Other people's work show
 """
 
 import time
+from collections.abc import Iterable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
@@ -91,7 +92,7 @@ def _kept_count(actor: Actor, scope: Scope, task: Task, *, afresh: bool) -> _Cou
         except Exception:
             log.exception("Counting a person's progress failed")
 
-    is_due = afresh or kept.count is None or _may_recount(kept, list(everybody.values()))
+    is_due = afresh or kept.count is None or _may_recount(kept, everybody.values())
     if is_due and (kept.counting is None or kept.counting.done()):
         kept.counting, kept.asked_at = _counter.submit(count_again, scope.project.name), time.monotonic()
     if afresh and kept.counting:
@@ -107,10 +108,11 @@ def _kept_count(actor: Actor, scope: Scope, task: Task, *, afresh: bool) -> _Cou
     return brought_up
 
 
-def _may_recount(kept: _Kept, everybody: list[_Kept]) -> bool:
+def _may_recount(kept: _Kept, everybody: Iterable[_Kept]) -> bool:
     now = time.monotonic()
     is_old = now - kept.asked_at > KEPT_SECONDS
-    return is_old and all(now - other.asked_at > RECOUNT_GAP_SECONDS for other in everybody)
+    # Copied, since another thread may add somebody.
+    return is_old and all(now - other.asked_at > RECOUNT_GAP_SECONDS for other in list(everybody))
 
 
 def _count(scope: Scope, task: Task) -> _Count:
